@@ -1,0 +1,3 @@
+//! Lectern reads the web for programs and language models.
+
+pub mod text;
