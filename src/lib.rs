@@ -1,3 +1,6 @@
 //! Lectern reads the web for programs and language models.
 
+pub mod dom;
+pub mod extract;
+pub mod markdown;
 pub mod text;

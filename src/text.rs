@@ -1,9 +1,19 @@
-//! Bytes into text.
+//! Text as a person reads it: decoded, free of invisible characters, and split into words.
 
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
+
+/// A `Regex` that is compiled on first use.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"));
+        &*PATTERN
+    }};
+}
+pub(crate) use pattern;
 
 /// The encoding that `label` names, else the one that the bytes look like.
 pub fn encoding(bytes: &[u8], label: Option<&str>) -> &'static Encoding {
@@ -17,4 +27,106 @@ pub fn encoding(bytes: &[u8], label: Option<&str>) -> &'static Encoding {
 /// Decodes as a browser does: a byte order mark wins over `label`.
 pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
     encoding(bytes, label).decode(bytes).0
+}
+
+/// `text` without the characters that show nothing and can carry a message; `None` if it has none.
+///
+/// A joiner, selector or direction mark stays where a script or an emoji needs it: alone, after a non-ASCII character.
+pub fn without_invisible(text: &str) -> Option<String> {
+    if text.is_ascii() || !text.chars().any(|character| is_invisible(character) || is_modifier(character)) {
+        return None;
+    }
+    let mut clean = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(character) = rest.chars().next() {
+        let taken = subdivision_flag(rest).unwrap_or(&rest[..character.len_utf8()]);
+        rest = &rest[taken.len()..];
+        let needed = || match (clean.chars().next_back(), character) {
+            (Some('\u{FE0F}'), '\u{200D}') => true,
+            (Some(_), '\u{FE0F}') if rest.starts_with('\u{20E3}') => true,
+            (Some(before), _) => !before.is_ascii() && !is_modifier(before),
+            (None, _) => false,
+        };
+        if !is_invisible(character) && (!is_modifier(character) || needed()) {
+            clean.push_str(taken);
+        }
+    }
+    Some(clean)
+}
+
+/// The flags of England, Scotland and Wales are spelt with tag characters.
+fn subdivision_flag(text: &str) -> Option<&str> {
+    let tags = text.strip_prefix('\u{1F3F4}')?;
+    let spelt = tags.chars().take(6).map(|tag| char::from_u32((tag as u32).checked_sub(0xE0000)?));
+    let spelt: String = spelt.collect::<Option<_>>()?;
+    matches!(&*spelt, "gbeng\x7f" | "gbsct\x7f" | "gbwls\x7f").then(|| &text[..7 * 4])
+}
+
+fn is_invisible(character: char) -> bool {
+    matches!(character,
+        '\u{AD}' | '\u{34F}' | '\u{115F}' | '\u{1160}' | '\u{180E}' | '\u{200B}' | '\u{202A}'..='\u{202E}'
+        | '\u{2060}'..='\u{206F}' | '\u{3164}' | '\u{FEFF}' | '\u{FFA0}' | '\u{FFF9}'..='\u{FFFB}'
+        | '\u{1D173}'..='\u{1D17A}' | '\u{E0000}'..='\u{E007F}')
+}
+
+fn is_modifier(character: char) -> bool {
+    matches!(character, '\u{200C}'..='\u{200F}' | '\u{FE00}'..='\u{FE0F}' | '\u{E0100}'..='\u{E01EF}')
+}
+
+/// Whether a character belongs to a script that is written without spaces between words.
+pub fn is_unspaced(character: char) -> bool {
+    matches!(character,
+        '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{3040}'..='\u{30FF}'
+        | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{2FFFF}')
+}
+
+/// Runs of letters and digits. Scripts without spaces give a word for every two characters, about their average.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.find(char::is_alphanumeric)?..];
+        let unspaced = rest.starts_with(is_unspaced);
+        let ends = |(count, (_, character)): &(usize, (usize, char))| {
+            !character.is_alphanumeric() || is_unspaced(*character) != unspaced || (unspaced && *count == 2)
+        };
+        let length = rest.char_indices().enumerate().find(ends).map_or(rest.len(), |(_, (at, _))| at);
+        let (word, after) = rest.split_at(length);
+        rest = after;
+        Some(word)
+    })
+}
+
+/// Collapses white space to single spaces.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The first `limit` characters, with an ellipsis if there were more.
+pub fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((at, _)) => format!("{}…", text[..at].trim_end()).into(),
+        None => text.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn payloads_go_and_needed_joiners_stay() {
+        let clean = |text: &str| without_invisible(text).unwrap_or(text.into());
+        assert_eq!(clean("a\u{200B}\u{200C}\u{200D}\u{E0041}b"), "ab");
+        assert_eq!(clean("😀\u{FE01}\u{E0110}\u{E0111}!"), "😀\u{FE01}!");
+        assert_eq!(clean("🏴\u{E0068}\u{E0069}\u{E007F}"), "🏴");
+        let scotland = "🏴\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}";
+        for kept in ["می\u{200C}کاریم", "❤\u{FE0F}\u{200D}🔥", "1\u{FE0F}\u{20E3}", "क्\u{200D}ष", scotland] {
+            assert_eq!(clean(kept), kept);
+        }
+    }
+
+    #[test]
+    fn words_are_comparable_across_scripts() {
+        assert_eq!(words("It's 5pm, 図書室へGo").collect::<Vec<_>>(), ["It", "s", "5pm", "図書", "室へ", "Go"]);
+    }
 }

@@ -1,0 +1,276 @@
+//! What the model knows about a block from the page's shape alone. Nothing here depends on the language.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashMapExt, HashSet};
+
+use super::layout::{Block, KINDS_WITHIN, Kind, Layout, Totals, Within, term};
+use super::model::Row;
+use crate::extract::Visible;
+use crate::text::words;
+
+const OWN: usize = 23;
+const PLACE: usize = 16;
+const NEIGHBOUR: usize = 4;
+const GROUP: usize = 11;
+const LEVELS: usize = 4;
+const PAGE: usize = 14;
+pub const PAGE_FEATURES: usize = OWN + KINDS_WITHIN + PLACE + 4 * NEIGHBOUR + LEVELS * GROUP + PAGE;
+
+pub fn ratio(part: f32, whole: f32) -> f32 {
+    if whole > 0.0 { part / whole } else { 0.0 }
+}
+
+fn share(part: usize, whole: usize) -> f32 {
+    ratio(part as f32, whole as f32)
+}
+
+/// Counts of characters that mean the same in every script.
+#[derive(Default, Clone, Copy)]
+struct Marks {
+    characters: usize,
+    commas: usize,
+    stops: usize,
+    digits: usize,
+    capitals: usize,
+    currencies: usize,
+    symbols: usize,
+}
+
+impl Marks {
+    fn of(text: &str) -> Self {
+        let mut marks = Self::default();
+        for character in text.chars().filter(|it| !it.is_whitespace()) {
+            marks.characters += 1;
+            match character {
+                'a'..='z' => {}
+                ',' | '，' | '、' | '،' | ';' => marks.commas += 1,
+                _ if is_stop(character) => marks.stops += 1,
+                _ if is_currency(character) => marks.currencies += 1,
+                _ if character.is_numeric() => marks.digits += 1,
+                _ if character.is_uppercase() => marks.capitals += 1,
+                _ => marks.symbols += usize::from(!character.is_alphabetic()),
+            }
+        }
+        marks
+    }
+}
+
+pub fn is_stop(character: char) -> bool {
+    matches!(character, '.' | '!' | '?' | '。' | '！' | '？' | '؟' | '।' | '۔')
+}
+
+pub fn is_currency(character: char) -> bool {
+    matches!(character, '$' | '£' | '¥' | '円' | '元' | '원' | '￥' | '\u{20A0}'..='\u{20BF}')
+}
+
+/// Words that read as running text: in a long block, and not in a link.
+fn prose(block: &Block) -> f32 {
+    if block.words >= 15 { (block.words - block.link_words) as f32 } else { 0.0 }
+}
+
+struct Sums {
+    words: Totals,
+    link_words: Totals,
+    prose: Totals,
+    images: Totals,
+    headings: Totals,
+    prices: Totals,
+}
+
+/// One row for each block, with the first [`PAGE_FEATURES`] columns filled.
+pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
+    let blocks = &layout.blocks;
+    let marks: Vec<Marks> = blocks.iter().map(|block| Marks::of(&block.text)).collect();
+    let sums = Sums {
+        words: layout.totals(|_, block| block.words as f32),
+        link_words: layout.totals(|_, block| block.link_words as f32),
+        prose: layout.totals(|_, block| prose(block)),
+        images: layout.totals(|_, block| block.images as f32),
+        headings: layout.totals(|_, block| f32::from(block.is_within(Within::Heading))),
+        prices: layout.totals(|index, block| f32::from(marks[index].currencies > 0 && block.words < 12)),
+    };
+    let readability = readability_scores(layout, &marks, &sums);
+    let best = (0..readability.len()).max_by(|a, b| readability[*a].total_cmp(&readability[*b]));
+    let (best_blocks, best_score) = best.map_or((0..0, 0.0), |best| (layout.groups[best].blocks.clone(), readability[best]));
+    let groups: Vec<[f32; GROUP]> =
+        (0..layout.groups.len()).map(|id| group_features(layout, id, &sums, ratio(readability[id], best_score))).collect();
+    let whole = whole_page(page, layout, &sums, &best_blocks);
+    let topic = Topic::of(page, layout);
+
+    let mut repeats: HashMap<&[u32], usize> = HashMap::new();
+    let mut paths: HashMap<u32, [usize; 3]> = HashMap::new();
+    let mut earlier = Vec::with_capacity(blocks.len());
+    for block in blocks {
+        earlier.push(*repeats.entry(&block.terms).and_modify(|count| *count += 1).or_insert(1) - 1);
+        let path = paths.entry(block.path).or_default();
+        *path = [path[0] + 1, path[1] + block.words, path[2] + block.link_words];
+    }
+
+    let title = layout.title.unwrap_or(0);
+    let mut last_heading: Option<usize> = None;
+    let row = |(index, block): (usize, &Block)| {
+        let (owner, marks) = (page.dom.node(block.owner), marks[index]);
+        let last = block.text.trim_end().chars().next_back().unwrap_or(' ');
+        let own: [f32; OWN] = [
+            block.words as f32,
+            share(block.link_words, block.words),
+            share(block.strong_words, block.words),
+            block.links as f32,
+            share(block.fragment_links, block.links),
+            share(block.outward_links, block.links),
+            block.images as f32,
+            share(marks.commas, block.words),
+            marks.stops as f32,
+            share(marks.digits, marks.characters),
+            share(marks.capitals, marks.characters),
+            share(marks.symbols, marks.characters),
+            marks.currencies as f32,
+            f32::from(is_stop(last)) + f32::from(matches!(last, '?' | '？' | '؟')) - f32::from(matches!(last, ':' | '：')),
+            f32::from(last == '…' || block.text.trim_end().ends_with("...") || last == ']'),
+            owner.heading_level().unwrap_or(0) as f32,
+            f32::from(owner.name() == "p"),
+            f32::from(block.kind == Kind::Code) - f32::from(block.kind == Kind::Table),
+            f32::from(block.touches & (1 << Within::Time as u32) != 0),
+            f32::from(owner.has_attr("class")),
+            repeats[&*block.terms] as f32,
+            earlier[index] as f32,
+            layout.groups[block.group].alike as f32,
+        ];
+        let [path_blocks, path_words, path_links] = paths[&block.path];
+        let with_title = layout.around(block).enumerate().find(|(_, it)| layout.groups[*it].blocks.contains(&title));
+        let [in_title, in_declared, on_topic] = topic.overlap(block);
+        let place: [f32; PLACE] = [
+            share(index, blocks.len()),
+            ratio(sums.prose.over(&(0..index)), sums.prose.all()),
+            ratio(sums.words.over(&(index + 1..usize::MAX)), sums.words.all()),
+            if layout.title.is_some() { index as f32 - title as f32 } else { -1e6 },
+            with_title.map_or(-1.0, |(level, _)| level as f32),
+            with_title.map_or(1.0, |(_, it)| ratio(sums.words.over(&layout.groups[it].blocks), sums.words.all())),
+            block.depth as f32 - blocks[best_blocks.start].depth as f32,
+            distance(index, &best_blocks),
+            path_blocks as f32,
+            ratio(path_words as f32, sums.words.all()),
+            share(path_words, path_blocks),
+            share(path_links, path_words),
+            last_heading.map_or(-1.0, |heading| (index - heading) as f32),
+            in_title,
+            in_declared,
+            on_topic,
+        ];
+        if block.is_within(Within::Heading) {
+            last_heading = Some(index);
+        }
+        let windows = [index.saturating_sub(1)..index, index + 1..index + 2, index.saturating_sub(5)..index, index + 1..index + 6];
+        let neighbours = windows.iter().flat_map(|window| -> [f32; NEIGHBOUR] {
+            let words = sums.words.over(window);
+            [words, ratio(sums.link_words.over(window), words), sums.headings.over(window), sums.images.over(window)]
+        });
+        let within = (0..KINDS_WITHIN).map(|bit| f32::from(block.within & (1 << bit) != 0));
+        let around = layout.around(block).map(|group| groups[group]).chain(std::iter::repeat([-1.0; GROUP])).take(LEVELS);
+        Row::starting_with(own.into_iter().chain(within).chain(place).chain(neighbours).chain(around.flatten()).chain(whole))
+    };
+    blocks.iter().enumerate().map(row).collect()
+}
+
+/// How many blocks lie between `index` and `range`: negative before it, and zero inside.
+pub fn distance(index: usize, range: &Range<usize>) -> f32 {
+    (index + 1).saturating_sub(range.end) as f32 - range.start.saturating_sub(index) as f32
+}
+
+/// The idea of Mozilla's Readability: paragraphs vote for the containers just above them.
+fn readability_scores(layout: &Layout, marks: &[Marks], sums: &Sums) -> Vec<f32> {
+    let mut scores = vec![0.0; layout.groups.len()];
+    for (block, marks) in layout.blocks.iter().zip(marks).filter(|(block, _)| block.words >= 6) {
+        let vote = 1.0 + marks.commas.min(10) as f32 + (block.words as f32 / 18.0).min(3.0);
+        layout.around(block).zip([1.0, 0.5, 0.17, 0.11]).for_each(|(group, weight)| scores[group] += vote * weight);
+    }
+    for (score, group) in scores.iter_mut().zip(&layout.groups) {
+        *score *= 1.0 - ratio(sums.link_words.over(&group.blocks), sums.words.over(&group.blocks));
+    }
+    scores
+}
+
+fn group_features(layout: &Layout, id: usize, sums: &Sums, readability: f32) -> [f32; GROUP] {
+    let group = &layout.groups[id];
+    let (words, count) = (sums.words.over(&group.blocks), group.blocks.len() as f32);
+    [
+        count,
+        words / count,
+        ratio(words, sums.words.all()),
+        ratio(sums.prose.over(&group.blocks), sums.prose.all()),
+        ratio(sums.link_words.over(&group.blocks), words),
+        sums.images.over(&group.blocks) / count,
+        sums.headings.over(&group.blocks) / count,
+        sums.prices.over(&group.blocks) / count,
+        group.alike as f32,
+        group.place as f32,
+        readability,
+    ]
+}
+
+fn whole_page(page: &Visible, layout: &Layout, sums: &Sums, best: &Range<usize>) -> [f32; PAGE] {
+    let words = sums.words.all();
+    let inside = |kind| ratio(layout.totals(|_, it| if it.is_within(kind) { it.words as f32 } else { 0.0 }).all(), words);
+    let kinds = || page.metadata.kinds.iter().chain(page.metadata.tags.get("og:type"));
+    let declares = |names: &[&str]| f32::from(kinds().any(|kind| names.iter().any(|name| kind.contains(name))));
+    [
+        words,
+        sums.prose.all(),
+        ratio(sums.link_words.all(), words),
+        sums.prices.all(),
+        ratio(sums.prose.over(best), sums.prose.all()),
+        sums.words.over(best),
+        inside(Within::Main),
+        inside(Within::Article),
+        inside(Within::Code),
+        layout.totals(|_, it| f32::from(it.touches & (1 << Within::Time as u32) != 0)).all(),
+        declares(&["article", "blogposting"]),
+        declares(&["product"]),
+        declares(&["discussion", "qapage"]),
+        declares(&["itemlist", "collection"]),
+    ]
+}
+
+/// The words that say what the page is about.
+struct Topic {
+    title: HashSet<u32>,
+    /// Pairs of words in the descriptions that the page declares.
+    declared: HashSet<(u32, u32)>,
+    /// In how many blocks of prose each word stands.
+    spread: HashMap<u32, (u32, usize)>,
+    prose_blocks: u32,
+}
+
+impl Topic {
+    fn of(page: &Visible, layout: &Layout) -> Self {
+        let metadata = &page.metadata;
+        let declared: Vec<u32> = words(&metadata.description).chain(words(&metadata.declared_text)).map(term).collect();
+        let mut topic = Self {
+            title: words(&metadata.title).map(term).collect(),
+            declared: declared.windows(2).map(|pair| (pair[0], pair[1])).collect(),
+            spread: HashMap::new(),
+            prose_blocks: 0,
+        };
+        for (index, block) in layout.blocks.iter().enumerate().filter(|(_, block)| prose(block) > 0.0) {
+            topic.prose_blocks += 1;
+            for term in &block.terms {
+                let (count, last) = topic.spread.entry(*term).or_insert((0, usize::MAX));
+                *count += u32::from(std::mem::replace(last, index) != index);
+            }
+        }
+        topic
+    }
+
+    fn overlap(&self, block: &Block) -> [f32; 3] {
+        let sample = &block.terms[..block.terms.len().min(60)];
+        let own = u32::from(prose(block) > 0.0);
+        // Words that nearly every paragraph has are grammar, not topic.
+        let topical = own + 1..=own + 1 + self.prose_blocks / 3;
+        [
+            share(sample.iter().filter(|term| self.title.contains(term)).count(), sample.len()),
+            share(sample.windows(2).filter(|pair| self.declared.contains(&(pair[0], pair[1]))).count(), sample.len()),
+            share(sample.iter().filter(|term| self.spread.get(term).is_some_and(|it| topical.contains(&it.0))).count(), sample.len()),
+        ]
+    }
+}

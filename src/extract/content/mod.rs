@@ -1,0 +1,59 @@
+//! Chooses the main content: a learned model scores each block of text, then rules keep structures whole.
+
+mod context;
+mod features;
+mod layout;
+mod lexicon;
+mod model;
+mod structure;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use context::{CONTEXT_FEATURES, context_features};
+pub use features::{PAGE_FEATURES, page_features};
+pub use layout::{Block, Layout, term};
+pub use lexicon::{LEXICON_FEATURES, Lexicon, Terms};
+pub use model::{DEPTH, FEATURES, Forest, Model, Row, Tree};
+
+use super::Visible;
+use crate::text::shortened;
+
+/// Why one block was kept or dropped.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Decision {
+    /// The start of the block's text.
+    pub text: String,
+    pub element: String,
+    /// The model's estimate that the block is content, from 0 to 1.
+    pub score: f64,
+    pub kept: bool,
+    /// `score`, or the rule that overrode it.
+    pub reason: &'static str,
+}
+
+/// Removes all but the main content.
+pub(super) fn keep_main(page: &mut Visible, model: &Model, explain: bool) -> Vec<Decision> {
+    let layout = Layout::of(page);
+    let scores = model.scores(page, &layout);
+    let choices = structure::choose(page, &layout, &scores);
+    let mut decisions = Vec::new();
+    for ((block, score), choice) in layout.blocks.iter().zip(scores).zip(choices) {
+        let owner = page.dom.node(block.owner);
+        if explain {
+            let class = owner.classes().next().map(|class| format!(".{class}")).unwrap_or_default();
+            decisions.push(Decision {
+                text: shortened(block.text.trim(), 80).into_owned(),
+                element: format!("{}{}", owner.name(), shortened(&class, 40)),
+                score: (f64::from(score) * 100.0).round() / 100.0,
+                kept: choice.kept,
+                reason: choice.reason,
+            });
+        }
+        if !choice.kept {
+            page.removed.count("boilerplate", usize::from(block.words > 0));
+            block.nodes.clone().map(|id| page.dom.node(id)).filter(|node| node.end() <= block.nodes.end).for_each(|node| node.remove());
+        }
+    }
+    decisions
+}

@@ -1,0 +1,226 @@
+//! Removes what a person cannot see, and records how the rest is laid out.
+
+use super::reveal::Controls;
+use super::style::{self, Display, Flag, Paint, ROOT_FONT_SIZE, Style};
+use super::{ExtractError, Removed};
+use crate::dom::{Dom, Node};
+use crate::markdown::{self, Notes};
+
+const SMALLEST_LEGIBLE_FONT: f32 = 3.0;
+const FAINTEST_LEGIBLE: f32 = 0.05;
+/// The largest difference in any channel at which text still melts into its background.
+const SAME_COLOR_TOLERANCE: f32 = 12.0;
+
+/// Why something cannot be seen.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cause {
+    NotDisplayed,
+    Invisible,
+    Transparent,
+    ZeroSize,
+    Clipped,
+    OffScreen,
+    SameColor,
+}
+
+impl Cause {
+    fn name(self) -> &'static str {
+        match self {
+            Self::NotDisplayed => "notDisplayed",
+            Self::Invisible => "invisible",
+            Self::Transparent => "transparent",
+            Self::ZeroSize => "zeroSize",
+            Self::Clipped => "clipped",
+            Self::OffScreen => "offScreen",
+            Self::SameColor => "sameColor",
+        }
+    }
+}
+
+/// What text takes from the elements around it.
+#[derive(Clone, Copy)]
+struct Inherited {
+    visible: bool,
+    font_size: f32,
+    color: Paint,
+    fill_color: Paint,
+    /// `None` unless it is known to be one solid colour.
+    background: Option<[f32; 3]>,
+    /// A gradient, shadow or outline shows the letters whatever their colour.
+    decorated: bool,
+    keeps_lines: bool,
+}
+
+pub fn remove(dom: &Dom, notes: &mut Notes, removed: &mut Removed) -> Result<(), ExtractError> {
+    let styles = style::compute(dom)?;
+    let unseen_sheets = style::has_unseen_sheets(dom);
+    let page = Inherited {
+        visible: true,
+        font_size: ROOT_FONT_SIZE,
+        color: if unseen_sheets { Paint::Unknown } else { Paint::Color([0; 3], 1.0) },
+        fill_color: Paint::CurrentColor,
+        background: (!unseen_sheets).then_some([255.0; 3]),
+        decorated: false,
+        keeps_lines: false,
+    };
+    let controls = Controls::find(dom, |node| cause(node, &styles[node.id()]).is_some());
+    let mut open: Vec<(usize, Inherited)> = Vec::new();
+    let mut skip_until = 0;
+    for node in dom.root().descendants() {
+        if node.id() < skip_until {
+            continue;
+        }
+        while open.pop_if(|(end, _)| *end <= node.id()).is_some() {}
+        let around = open.last().map_or(page, |(_, inherited)| *inherited);
+        if !node.is_element() || node.name() == "img" {
+            let hides_image = cause(node, &styles[node.id()]).filter(|_| !is_lazy(node, &styles[node.id()]));
+            let cause = if node.is_element() { hides_image.or(around.hides_boxes()) } else { around.hides_text() };
+            // Spaces stay, or the words around them would run together.
+            if let Some(cause) = cause.filter(|_| node.is_element() || node.has_text()) {
+                removed.take(node, cause.name());
+            }
+            continue;
+        }
+
+        let mut style = styles[node.id()];
+        if let Some(cause) = cause(node, &style).or((style.visible == Some(false)).then_some(Cause::Invisible)) {
+            if controls.reveal(node, cause, &style) {
+                node.set_layout(|layout| layout.collapsed = true);
+                style.visible = Some(true);
+            } else if cause != Cause::Invisible {
+                removed.take(node, cause.name());
+                continue;
+            }
+        }
+        let mut inherited = around.inherit(&style, has_backdrop(node, &styles));
+        // An unseen sheet may repaint anything between a background and its text, or undo `font-size: 0`.
+        if unseen_sheets && style.background.is_none() && node.layout().block {
+            inherited.background = None;
+            if style.font_size.is_none() {
+                inherited.font_size = ROOT_FONT_SIZE;
+            }
+        }
+        lay_out(node, &styles, inherited.keeps_lines);
+        if markdown::is_formula(node) {
+            // A formula hides its own source from view, and that source is what we want.
+            skip_until = node.end();
+            if let Some(cause) = inherited.hides_text() {
+                removed.take(node, cause.name());
+            }
+        }
+        open.push((node.end(), inherited));
+    }
+    controls.label_panes(notes);
+    Ok(())
+}
+
+/// Why an element and everything in it cannot be seen.
+fn cause(node: Node, style: &Style) -> Option<Cause> {
+    let clips = style.has(Flag::ClipsOverflow) || matches!(node.name(), "iframe" | "img");
+    let flat = style.has_any(&[Flag::NoHeight, Flag::NoMaxHeight]) && !style.has(Flag::Padded);
+    let offset = style.has_any(&[Flag::FarLeft, Flag::FarTop, Flag::FarRight, Flag::FarBottom]);
+    if style.display == Display::None || style.has(Flag::ContentSkipped) {
+        Some(Cause::NotDisplayed)
+    } else if style.opacity.is_some_and(|opacity| opacity <= FAINTEST_LEGIBLE) || style.has(Flag::FilteredAway) {
+        Some(Cause::Transparent)
+    } else if style.has(Flag::ScaledAway) || (clips && (flat || style.has_any(&[Flag::NoWidth, Flag::NoMaxWidth]))) {
+        Some(Cause::ZeroSize)
+    } else if style.has(Flag::ClipPath) || (style.has(Flag::ClipRect) && style.has(Flag::OutOfFlow)) {
+        Some(Cause::Clipped)
+    } else if (offset && style.has(Flag::Positioned))
+        || style.has_any(&[Flag::FarMargin, Flag::FarTransform, Flag::FarIndent])
+    {
+        Some(Cause::OffScreen)
+    } else {
+        None
+    }
+}
+
+/// Images wait transparent until they have loaded, and we do not load them.
+fn is_lazy(image: Node, style: &Style) -> bool {
+    cause(image, style) == Some(Cause::Transparent)
+        && (style.has(Flag::Transition) || image.attributes().any(|(name, _)| name == "loading" || name.starts_with("data-")))
+}
+
+/// Whether something other than an ancestor's background may be painted behind this element's text.
+fn has_backdrop(node: Node, styles: &[Style]) -> bool {
+    let style = |node: Node| &styles[node.id()];
+    if style(node).has(Flag::Backdrop) || node.dom().is_rendered() {
+        return style(node).has(Flag::Backdrop);
+    }
+    let is_media = |node: Node| node.subtree().take(4).any(|it| matches!(it.name(), "img" | "video" | "canvas"));
+    let paints = |node: Node| {
+        is_media(node)
+            || style(node).has(Flag::BackgroundImage)
+            || style(node).background.is_some_and(|paint| paint != Paint::TRANSPARENT)
+    };
+    let stacks = |child: Node| style(child).has(Flag::OutOfFlow) || style(node).display == Display::Grid;
+    node.child_elements().any(|child| stacks(child) && paints(child))
+        || (style(node).has(Flag::OutOfFlow) && node.preceding().take(4).any(is_media))
+}
+
+fn lay_out(node: Node, styles: &[Style], keeps_lines: bool) {
+    let style = &styles[node.id()];
+    let parent = node.parent().map_or(Display::ByTag, |parent| styles[parent.id()].display);
+    let is_item = matches!(parent, Display::Flex | Display::Grid);
+    node.set_layout(|layout| {
+        match style.display {
+            Display::Inline | Display::InlineBlock if node.name() == "div" && !is_item => layout.block = false,
+            Display::Block | Display::Grid if !is_item && !style.has(Flag::OutOfFlow) => layout.block = true,
+            _ => {}
+        }
+        layout.spaced |= is_item || style.has(Flag::OutOfFlow);
+        layout.struck |= style.has(Flag::Struck);
+        layout.unselectable = style.has(Flag::Unselectable);
+        layout.fixed = style.has(Flag::Fixed);
+        layout.keeps_lines = keeps_lines;
+    });
+}
+
+impl Inherited {
+    fn inherit(self, style: &Style, has_backdrop: bool) -> Self {
+        let color = style.color.filter(|color| *color != Paint::CurrentColor).unwrap_or(self.color);
+        let behind = self.background.filter(|_| !has_backdrop);
+        let background = match style.background.map(|paint| if paint == Paint::CurrentColor { color } else { paint }) {
+            _ if has_backdrop || style.has(Flag::BackgroundImage) => None,
+            Some(Paint::Color(rgb, alpha)) if alpha >= 1.0 => Some(rgb.map(f32::from)),
+            Some(Paint::Color(rgb, alpha)) => behind.map(|behind| blend(rgb, alpha, behind)),
+            Some(_) => None,
+            None => behind,
+        };
+        Self {
+            visible: style.visible.unwrap_or(self.visible),
+            font_size: style.font_size.map_or(self.font_size, |size| size.pixels(self.font_size, self.font_size)),
+            color,
+            fill_color: style.fill_color.unwrap_or(self.fill_color),
+            background,
+            decorated: self.decorated || style.has_any(&[Flag::PaintsText, Flag::Outlined]),
+            keeps_lines: style.keeps_lines.unwrap_or(self.keeps_lines),
+        }
+    }
+
+    fn hides_boxes(&self) -> Option<Cause> {
+        (!self.visible).then_some(Cause::Invisible)
+    }
+
+    fn hides_text(&self) -> Option<Cause> {
+        if !self.visible {
+            return Some(Cause::Invisible);
+        }
+        if self.font_size < SMALLEST_LEGIBLE_FONT {
+            return Some(Cause::ZeroSize);
+        }
+        let ink = if self.fill_color == Paint::CurrentColor { self.color } else { self.fill_color };
+        let (Paint::Color(rgb, alpha), false) = (ink, self.decorated) else { return None };
+        if alpha <= FAINTEST_LEGIBLE {
+            return Some(Cause::Transparent);
+        }
+        let background = self.background?;
+        let seen = blend(rgb, alpha, background);
+        (0..3).all(|channel| (seen[channel] - background[channel]).abs() <= SAME_COLOR_TOLERANCE).then_some(Cause::SameColor)
+    }
+}
+
+fn blend(rgb: [u8; 3], alpha: f32, behind: [f32; 3]) -> [f32; 3] {
+    std::array::from_fn(|channel| f32::from(rgb[channel]) * alpha + behind[channel] * (1.0 - alpha))
+}

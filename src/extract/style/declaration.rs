@@ -1,0 +1,260 @@
+//! CSS declarations, reduced to the facts that extraction needs.
+
+use cssparser::{Parser, Token};
+
+use super::value::{Length, Paint, VIEWPORT, functions, lengths};
+use crate::text::pattern;
+
+/// An offset this large is never part of a layout.
+const FAR: f32 = 900.0;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Display {
+    #[default]
+    ByTag,
+    None,
+    Inline,
+    InlineBlock,
+    Block,
+    Flex,
+    Grid,
+}
+
+/// Yes-or-no facts. A later declaration of the same property clears what an earlier one set.
+#[derive(Debug, Clone, Copy)]
+pub enum Flag {
+    Positioned,
+    OutOfFlow,
+    Fixed,
+    FarLeft,
+    FarTop,
+    FarRight,
+    FarBottom,
+    FarMargin,
+    FarTransform,
+    FarIndent,
+    NoWidth,
+    NoMaxWidth,
+    NoHeight,
+    NoMaxHeight,
+    /// Padding gives a box of no height its size, as in the old trick for a fixed aspect ratio.
+    Padded,
+    ClipsOverflow,
+    ClipRect,
+    ClipPath,
+    ScaledAway,
+    Transformed,
+    FilteredAway,
+    ContentSkipped,
+    BackgroundImage,
+    /// Something that is not an ancestor is painted behind the text.
+    Backdrop,
+    PaintsText,
+    Outlined,
+    Transition,
+    Animation,
+    Struck,
+    Unselectable,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Fact {
+    Flag(Flag, bool),
+    Display(Display),
+    Visible(bool),
+    Opacity(f32),
+    FontSize(Length),
+    Color(Paint),
+    FillColor(Paint),
+    Background(Paint),
+    KeepsLines(bool),
+}
+
+/// What the style of one element says, before inheritance.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Style {
+    flags: u32,
+    pub display: Display,
+    pub visible: Option<bool>,
+    pub opacity: Option<f32>,
+    pub font_size: Option<Length>,
+    pub color: Option<Paint>,
+    pub fill_color: Option<Paint>,
+    pub background: Option<Paint>,
+    pub keeps_lines: Option<bool>,
+}
+
+impl Style {
+    pub fn has(&self, flag: Flag) -> bool {
+        self.flags & (1 << flag as u32) != 0
+    }
+
+    pub fn has_any(&self, flags: &[Flag]) -> bool {
+        flags.iter().any(|&flag| self.has(flag))
+    }
+
+    pub fn apply(&mut self, fact: Fact) {
+        match fact {
+            Fact::Flag(flag, on) => self.flags = self.flags & !(1 << flag as u32) | u32::from(on) << flag as u32,
+            Fact::Display(display) => self.display = display,
+            Fact::Visible(visible) => self.visible = Some(visible),
+            Fact::Opacity(opacity) => self.opacity = Some(opacity),
+            Fact::FontSize(size) => self.font_size = Some(size),
+            Fact::Color(paint) => self.color = Some(paint),
+            Fact::FillColor(paint) => self.fill_color = Some(paint),
+            Fact::Background(paint) => self.background = Some(paint),
+            Fact::KeepsLines(keeps) => self.keeps_lines = Some(keeps),
+        }
+    }
+}
+
+/// Appends what `property: value` says. `property` is in lower case.
+pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
+    let input = &mut Parser::new(value);
+    let keyword = || Parser::new(value).expect_ident().map(|word| word.to_ascii_lowercase()).unwrap_or_default();
+    let pixels = |input: &mut Parser| input.next().ok().and_then(Length::from_token).map(Length::roughly);
+    let is_far = |input: &mut Parser| pixels(input).is_some_and(|it| it <= -FAR || it >= 4.0 * VIEWPORT);
+    let is_tiny = |input: &mut Parser| pixels(input).is_some_and(|it| it <= 1.0);
+    let paint = |input: &mut Parser| match Paint::parse(input) {
+        None if matches!(&*keyword(), "inherit" | "unset") => Paint::CurrentColor,
+        paint => paint.unwrap_or(Paint::Unknown),
+    };
+    let mut flag = |flag, on| facts.push(Fact::Flag(flag, on));
+    match property {
+        "position" => {
+            let keyword = keyword();
+            flag(Flag::Positioned, keyword != "static");
+            flag(Flag::OutOfFlow, matches!(&*keyword, "absolute" | "fixed"));
+            flag(Flag::Fixed, keyword == "fixed");
+        }
+        "left" | "inset-inline-start" => flag(Flag::FarLeft, is_far(input)),
+        "right" => flag(Flag::FarRight, is_far(input)),
+        "top" | "inset" => flag(Flag::FarTop, pixels(input).is_some_and(|it| it <= -FAR)),
+        "bottom" => flag(Flag::FarBottom, is_far(input)),
+        // Percentages and window widths are how floats and full-width bands are pulled into place.
+        "margin" | "margin-left" | "margin-top" => {
+            flag(Flag::FarMargin, lengths(input).iter().any(|it| it.roughly() < -1.5 * VIEWPORT));
+        }
+        "text-indent" => flag(Flag::FarIndent, is_far(input)),
+        "width" => flag(Flag::NoWidth, is_tiny(input)),
+        "max-width" => flag(Flag::NoMaxWidth, is_tiny(input)),
+        "height" => flag(Flag::NoHeight, is_tiny(input)),
+        "max-height" => flag(Flag::NoMaxHeight, is_tiny(input)),
+        "padding-bottom" | "padding-top" | "min-height" if !is_tiny(input) => flag(Flag::Padded, true),
+        "overflow" | "overflow-x" | "overflow-y" => flag(Flag::ClipsOverflow, keyword() != "visible"),
+        "clip" => flag(Flag::ClipRect, functions(input).iter().any(|(_, edges)| is_empty_rect(edges))),
+        "clip-path" | "-webkit-clip-path" => flag(Flag::ClipPath, functions(input).iter().any(is_empty_shape)),
+        "transform" | "-webkit-transform" => {
+            let steps = functions(input);
+            flag(Flag::Transformed, !steps.is_empty());
+            flag(Flag::ScaledAway, steps.iter().any(scales_away));
+            flag(Flag::FarTransform, steps.iter().any(|(name, by)| name.starts_with("translate") && moves_far(by)));
+        }
+        "scale" => flag(Flag::ScaledAway, lengths(input).iter().any(is_nothing)),
+        "translate" => flag(Flag::FarTransform, moves_far(&lengths(input))),
+        "filter" => {
+            let clears = |(name, by): &(String, Vec<Length>)| name == "opacity" && by.iter().any(is_nothing);
+            flag(Flag::FilteredAway, functions(input).iter().any(clears));
+        }
+        "content-visibility" => flag(Flag::ContentSkipped, keyword() == "hidden"),
+        "background-image" => flag(Flag::BackgroundImage, keyword() != "none"),
+        "background-clip" | "-webkit-background-clip" => flag(Flag::PaintsText, keyword() == "text"),
+        "text-shadow" | "-webkit-text-stroke" | "-webkit-text-stroke-width" => {
+            flag(Flag::Outlined, lengths(input).iter().any(|it| it.roughly() != 0.0));
+        }
+        "transition" | "transition-property" => {
+            let eases = pattern!(r"(?-u)opacity|\ball\b|height|visibility|^\s*[\d.]*[1-9][\d.]*m?s");
+            flag(Flag::Transition, eases.is_match(value));
+        }
+        "animation" | "animation-name" => flag(Flag::Animation, keyword() != "none"),
+        "text-decoration" | "text-decoration-line" => flag(Flag::Struck, value.contains("line-through")),
+        "user-select" | "-webkit-user-select" => flag(Flag::Unselectable, keyword() == "none"),
+        "-lectern-backdrop" => flag(Flag::Backdrop, true),
+        "display" => facts.extend(display(&keyword()).map(Fact::Display)),
+        "visibility" => match &*keyword() {
+            "hidden" | "collapse" => facts.push(Fact::Visible(false)),
+            "visible" | "initial" => facts.push(Fact::Visible(true)),
+            _ => {}
+        },
+        "opacity" => facts.push(Fact::Opacity(lengths(input).first().map_or(1.0, |it| it.pixels(1.0, 1.0)))),
+        "font-size" => facts.push(Fact::FontSize(font_size(input, value))),
+        "font" => {
+            // The size is the first length that is not a weight.
+            let is_weight = |it: &Length| matches!(it, Length::Pixels(weight) if *weight >= 100.0);
+            facts.extend(lengths(input).into_iter().find(|it| !is_weight(it)).map(Fact::FontSize));
+        }
+        "color" => facts.push(Fact::Color(paint(input))),
+        "-webkit-text-fill-color" => facts.push(Fact::FillColor(paint(input))),
+        "background-color" => facts.push(Fact::Background(Paint::parse(input).unwrap_or(Paint::Unknown))),
+        "background" => background(input, facts),
+        "white-space" | "white-space-collapse" => {
+            let keyword = keyword();
+            facts.push(Fact::KeepsLines(keyword.starts_with("pre") || keyword == "break-spaces"));
+        }
+        _ => {}
+    }
+}
+
+fn display(keyword: &str) -> Option<Display> {
+    Some(match keyword {
+        "" => return None,
+        "none" => Display::None,
+        "inline" => Display::Inline,
+        "flex" | "inline-flex" => Display::Flex,
+        "grid" => Display::Grid,
+        "block" | "list-item" | "table" | "table-row" | "flow-root" => Display::Block,
+        "inline-block" | "table-cell" => Display::InlineBlock,
+        _ => Display::ByTag,
+    })
+}
+
+fn font_size(input: &mut Parser, value: &str) -> Length {
+    let inherits = matches!(value.trim(), "inherit" | "unset" | "smaller" | "larger");
+    let unknown = if inherits { Length::Em(1.0) } else { Length::Pixels(super::value::ROOT_FONT_SIZE) };
+    input.next().ok().and_then(Length::from_token).unwrap_or(unknown)
+}
+
+fn background(input: &mut Parser, facts: &mut Vec<Fact>) {
+    let (mut color, mut image) = (Paint::TRANSPARENT, false);
+    while !input.is_exhausted() {
+        match Paint::parse(input) {
+            Some(paint) => color = paint,
+            None => image |= matches!(input.next(), Ok(Token::Function(_) | Token::UnquotedUrl(_))),
+        }
+    }
+    facts.extend([Fact::Background(color), Fact::Flag(Flag::BackgroundImage, image)]);
+}
+
+fn is_nothing(factor: &Length) -> bool {
+    factor.pixels(1.0, 1.0).abs() < 0.05
+}
+
+fn moves_far(offsets: &[Length]) -> bool {
+    offsets.iter().any(|it| !matches!(it, Length::Fraction(_)) && it.roughly().abs() > 1.5 * VIEWPORT)
+}
+
+fn scales_away((name, factors): &(String, Vec<Length>)) -> bool {
+    match (name.as_str(), factors.as_slice()) {
+        ("matrix", [a, b, c, d, ..]) => (is_nothing(a) && is_nothing(b)) || (is_nothing(c) && is_nothing(d)),
+        _ => name.starts_with("scale") && factors.iter().take(2).any(is_nothing),
+    }
+}
+
+fn is_empty_rect(edges: &[Length]) -> bool {
+    let [top, right, bottom, left] = edges else { return false };
+    bottom.roughly() - top.roughly() <= 1.0 || right.roughly() - left.roughly() <= 1.0
+}
+
+fn is_empty_shape((name, values): &(String, Vec<Length>)) -> bool {
+    let inset = |side: usize| {
+        let value = values.get(side).or(values.get(side % 2)).or(values.first());
+        if let Some(Length::Fraction(fraction)) = value { *fraction } else { 0.0 }
+    };
+    let all_equal = |axis: usize| values.iter().skip(axis).step_by(2).all(|it| it.roughly() == values[axis].roughly());
+    match name.as_str() {
+        "inset" => inset(0) + inset(2) >= 1.0 || inset(1) + inset(3) >= 1.0,
+        "circle" | "ellipse" => values.first().is_some_and(|radius| radius.roughly() == 0.0),
+        "polygon" => values.len() >= 4 && (all_equal(0) || all_equal(1)),
+        _ => false,
+    }
+}

@@ -1,0 +1,208 @@
+//! The style of each element: from the cascade for markup, and from the computed declarations for a rendered page.
+
+mod declaration;
+mod sheet;
+mod value;
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashMapExt};
+
+pub use declaration::{Display, Flag, Style};
+pub use value::{Paint, ROOT_FONT_SIZE};
+
+use self::declaration::Fact;
+use self::sheet::Declaration;
+use super::ExtractError;
+use crate::dom::{Dom, Matcher, Node, Selector, SelectorKey, SelectorList};
+use crate::text::pattern;
+
+/// Rules times elements can grow with the square of a page's size. Real pages need under a tenth of this.
+const MAX_SELECTOR_TESTS: usize = 30_000_000;
+
+/// One style for each node, by id.
+pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
+    let sheets: Vec<(u32, String)> =
+        dom.all_elements().filter(|&node| is_live_sheet(node)).map(|it| (it.scope(), it.source_text())).collect();
+    let rules: Vec<(u32, sheet::Rule)> =
+        sheets.iter().flat_map(|(scope, css)| sheet::rules(css).into_iter().map(|rule| (*scope, rule))).collect();
+    let variables = Variables::of(rules.iter().flat_map(|(_, rule)| &rule.declarations));
+    let selectors = parse_selectors(&rules);
+    let index = Index::of(&selectors);
+    let facts: Vec<OnceCell<Facts>> = rules.iter().map(|_| OnceCell::new()).collect();
+
+    let mut own_facts: HashMap<&str, Facts> = HashMap::new();
+    let mut styles = vec![Style::default(); dom.node_count()];
+    let mut matcher = Matcher::default();
+    let mut matched: Vec<&Indexed> = Vec::new();
+    let mut tests = 0;
+    for node in dom.all_elements() {
+        matched.clear();
+        if !selectors.is_empty() {
+            matcher.visit(node);
+            for candidate in index.candidates(node) {
+                tests += 1;
+                if rules[candidate.rule].0 == node.scope() && matcher.matches(&candidate.selector, node) {
+                    matched.push(candidate);
+                }
+            }
+        }
+        if tests > MAX_SELECTOR_TESTS {
+            return Err(ExtractError::TooMuchStyle);
+        }
+        matched.sort_unstable_by_key(|it| (!rules[it.rule].1.layered, it.selector.specificity(), it.rule));
+
+        let style = &mut styles[node.id()];
+        presentation(node, style);
+        let facts_of = |it: &Indexed| facts[it.rule].get_or_init(|| variables.facts(&rules[it.rule].1.declarations));
+        if matched.iter().any(|it| it.is_pseudo_element && facts_of(it).paints()) {
+            style.apply(Fact::Flag(Flag::Backdrop, true));
+        }
+        let own = Some(node.own_style()).filter(|block| !block.is_empty());
+        let own = own.map(|block| &*own_facts.entry(block).or_insert_with(|| variables.facts(&sheet::declarations(block))));
+        let cascade = matched.iter().filter(|it| !it.is_pseudo_element).map(|it| facts_of(it)).chain(own);
+        cascade.clone().flat_map(|it| &it.normal).chain(cascade.flat_map(|it| &it.important)).for_each(|it| style.apply(*it));
+    }
+    Ok(styles)
+}
+
+/// Whether rules that we cannot see may apply as well.
+pub fn has_unseen_sheets(dom: &Dom) -> bool {
+    let links_sheet = |node: Node| node.name() == "link" && node.attr("rel").is_some_and(|it| it.contains("stylesheet"));
+    !dom.is_rendered() && dom.all_elements().any(links_sheet)
+}
+
+fn is_live_sheet(node: Node) -> bool {
+    node.name() == "style"
+        && !node.dom().is_rendered()
+        && node.attr("media").is_none_or(value::media_matches)
+        && node.parent().is_none_or(|parent| parent.name() != "noscript")
+}
+
+/// What attributes say about style. Any rule overrides them.
+fn presentation(node: Node, style: &mut Style) {
+    if node.dom().is_rendered() {
+        return;
+    }
+    let mut facts = Vec::new();
+    if node.name() == "dialog" && !node.has_attr("open") {
+        facts.push(Fact::Display(Display::None));
+    }
+    for (name, value) in node.attributes() {
+        match name {
+            "hidden" | "popover" => facts.push(Fact::Display(Display::None)),
+            "bgcolor" => declaration::read("background-color", value, &mut facts),
+            "background" | "data-bg" | "data-background" => facts.push(Fact::Flag(Flag::BackgroundImage, true)),
+            "color" if node.name() == "font" => declaration::read(name, value, &mut facts),
+            "text" if node.name() == "body" => declaration::read("color", value, &mut facts),
+            "display" | "visibility" | "opacity" | "font-size" if matches!(node.name(), "svg" | "g" | "text" | "tspan") => {
+                declaration::read(name, value, &mut facts);
+            }
+            "width" | "height" if node.name() == "iframe" => declaration::read(name, value, &mut facts),
+            _ => {}
+        }
+    }
+    facts.into_iter().for_each(|fact| style.apply(fact));
+}
+
+#[derive(Default)]
+struct Facts {
+    normal: Vec<Fact>,
+    important: Vec<Fact>,
+}
+
+impl Facts {
+    fn paints(&self) -> bool {
+        self.normal.iter().chain(&self.important).any(|fact| match fact {
+            Fact::Background(paint) => *paint != Paint::TRANSPARENT,
+            fact => matches!(fact, Fact::Flag(Flag::BackgroundImage, true)),
+        })
+    }
+}
+
+/// Custom properties that have a single value in all the sheets. The others would need inheritance, and stay unknown.
+struct Variables<'a>(HashMap<&'a str, Option<&'a str>>);
+
+impl<'a> Variables<'a> {
+    fn of(declarations: impl Iterator<Item = &'a Declaration<'a>>) -> Self {
+        let mut values = HashMap::new();
+        for declaration in declarations.filter(|it| it.property.starts_with("--")) {
+            let value = values.entry(&*declaration.property).or_insert(Some(declaration.value));
+            *value = value.filter(|value| *value == declaration.value);
+        }
+        Self(values)
+    }
+
+    fn facts(&self, declarations: &[Declaration]) -> Facts {
+        let mut facts = Facts::default();
+        for declaration in declarations {
+            let name = declaration.value.trim().strip_prefix("var(").and_then(|rest| rest.split([',', ')']).next());
+            let value = name.map(str::trim).and_then(|name| {
+                let beside = declarations.iter().take(32).find(|other| other.property == name);
+                beside.map(|other| other.value).or_else(|| *self.0.get(name)?)
+            });
+            let list = if declaration.important { &mut facts.important } else { &mut facts.normal };
+            declaration::read(&declaration.property, value.unwrap_or(declaration.value), list);
+        }
+        facts
+    }
+}
+
+struct Indexed {
+    selector: Selector,
+    rule: usize,
+    is_pseudo_element: bool,
+}
+
+fn parse_selectors(rules: &[(u32, sheet::Rule)]) -> Vec<Indexed> {
+    let mut indexed = Vec::new();
+    for (index, (_, rule)) in rules.iter().enumerate() {
+        let mut add = |source: &str, is_pseudo_element| {
+            let selectors = SelectorList::parse(source).map(SelectorList::into_selectors).unwrap_or_default();
+            indexed.extend(selectors.into_iter().map(|selector| Indexed { selector, rule: index, is_pseudo_element }));
+        };
+        add(&rule.selectors, false);
+        // A positioned `::before` or `::after` is the usual way to paint a backdrop.
+        if rule.declarations.iter().any(|it| it.property.starts_with("background"))
+            && let Cow::Owned(owners) = pattern!("::?(?:before|after)").replace_all(&rule.selectors, "")
+        {
+            add(&owners, true);
+        }
+    }
+    indexed
+}
+
+/// Selectors by what an element needs in order to match them.
+#[derive(Default)]
+struct Index<'a> {
+    ids: HashMap<&'a str, Vec<&'a Indexed>>,
+    classes: HashMap<&'a str, Vec<&'a Indexed>>,
+    tags: HashMap<&'a str, Vec<&'a Indexed>>,
+    attributes: HashMap<&'a str, Vec<&'a Indexed>>,
+    others: Vec<&'a Indexed>,
+}
+
+impl<'a> Index<'a> {
+    fn of(selectors: &'a [Indexed]) -> Self {
+        let mut index = Self::default();
+        for indexed in selectors {
+            match indexed.selector.key() {
+                SelectorKey::Id(id) => index.ids.entry(id).or_default(),
+                SelectorKey::Class(class) => index.classes.entry(class).or_default(),
+                SelectorKey::Tag(tag) => index.tags.entry(tag).or_default(),
+                SelectorKey::Attribute(name) => index.attributes.entry(name).or_default(),
+                SelectorKey::Any => &mut index.others,
+            }
+            .push(indexed);
+        }
+        index
+    }
+
+    fn candidates(&self, node: Node) -> impl Iterator<Item = &'a Indexed> {
+        let by_class = node.classes().filter_map(|class| self.classes.get(class));
+        let by_attribute = node.attributes().filter_map(|(name, _)| self.attributes.get(name));
+        let by_id = node.attr("id").and_then(|id| self.ids.get(id));
+        by_class.chain(by_attribute).chain(by_id).chain(self.tags.get(node.name())).chain([&self.others]).flatten().copied()
+    }
+}

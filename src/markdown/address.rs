@@ -1,0 +1,63 @@
+//! Where links and images really point.
+
+use url::Url;
+
+use crate::dom::Node;
+use crate::text::{one_line, pattern};
+
+/// The absolute target of a link, unless it leads nowhere that a reader can go.
+pub fn link(href: &str, base: &Url) -> Option<Url> {
+    let url = base.join(href).ok()?;
+    let runs_or_embeds = matches!(url.scheme(), "javascript" | "vbscript" | "data" | "blob" | "about" | "file");
+    (!runs_or_embeds && !matches!(href.trim(), "" | "#")).then_some(url)
+}
+
+pub struct Image {
+    /// `None` if all that the page has is a placeholder.
+    pub source: Option<String>,
+    pub alt: String,
+}
+
+/// What an `<img>` shows once it has loaded. Spacers and tracking pixels give `None`.
+pub fn image(node: Node, base: &Url) -> Option<Image> {
+    let is_dot = |name| node.attr(name).is_some_and(|size| matches!(size.trim_end_matches("px"), "0" | "1"));
+    let alt = one_line(node.attr("alt").unwrap_or(""));
+    let source = real_source(node).and_then(|source| link(source, base)).map(String::from);
+    let is_pixel = (is_dot("width") || is_dot("height")) && real_source(node) == node.attr("src");
+    let source = source.or_else(|| node.attr("src").filter(|it| it.starts_with("data:image/")).map(str::to_owned));
+    (!is_pixel && (source.is_some() || !alt.is_empty())).then_some(Image { source, alt })
+}
+
+pub fn real_source<'a>(image: Node<'a>) -> Option<&'a str> {
+    const DEFERRED: [&str; 7] =
+        ["data-src", "data-original", "data-lazy-src", "data-lazy", "data-orig-src", "data-actualsrc", "data-url"];
+    let is_real = |source: &&str| {
+        let placeholder = pattern!(r"(?i-u)^\s*(?:data:|blob:|about:|$)|\b(?:blank|spacer|placeholder|transparent|1x1|pixel|lazy|loading)\.(?:gif|png|svg)");
+        !placeholder.is_match(source)
+    };
+    let from_set = |node: Node<'a>| {
+        ["data-srcset", "data-lazy-srcset", "srcset"].iter().filter_map(|name| largest(node.attr(name)?)).find(is_real)
+    };
+    let sources = image.parent().filter(|parent| parent.name() == "picture").into_iter().flat_map(Node::all_children);
+    let direct = DEFERRED.iter().chain(&["src"]).filter_map(|name| image.attr(name)).find(is_real);
+    direct.or_else(|| from_set(image)).or_else(|| sources.take(16).find_map(from_set))
+}
+
+/// The largest candidate of a `srcset`. A URL may hold commas; only white space ends it.
+fn largest(set: &str) -> Option<&str> {
+    let mut best: Option<(f32, &str)> = None;
+    let mut rest = set;
+    loop {
+        rest = rest.trim_start_matches(|it: char| it == ',' || it.is_whitespace());
+        if rest.is_empty() {
+            return best.map(|(_, url)| url);
+        }
+        let (url, after) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+        let (size, after) = if url.ends_with(',') { ("", after) } else { after.split_once(',').unwrap_or((after, "")) };
+        let size = size.trim().trim_end_matches(['w', 'x']).parse().unwrap_or(1.0);
+        if best.is_none_or(|(largest, _)| size > largest) {
+            best = Some((size, url.trim_end_matches(',')));
+        }
+        rest = after;
+    }
+}

@@ -1,0 +1,189 @@
+//! Block elements: headings, lists, quotes, code, tables and frames.
+
+use super::inline::{Kind, LINE_BREAK, STRONG};
+use super::output::Output;
+use super::style::Tables;
+use super::{Writer, address, code, escape, table};
+use crate::dom::Node;
+use crate::text::pattern;
+
+impl Writer<'_> {
+    pub(super) fn title(&mut self, title: &str) {
+        self.paragraph.text(title, Kind::Text, 0, None);
+        self.end_heading(1);
+    }
+
+    pub(super) fn block(&mut self, node: Node) {
+        if let Some(name) = self.notes.name_of(node).filter(|_| node.has_text()) {
+            let marker = if self.style.plain { format!("[{name}] ") } else { format!("[^{name}]: ") };
+            return self.contained(marker, "    ", |writer| writer.children(node));
+        }
+        if code::is_block(node) {
+            return self.code(node);
+        }
+        let level = node.heading_level().or_else(|| {
+            (node.role() == "heading").then(|| node.attr("aria-level").and_then(|it| it.parse().ok()).unwrap_or(2))
+        });
+        match node.name() {
+            _ if level.is_some() && !holds_paragraphs(node) => {
+                self.state.in_line = true;
+                self.children(node);
+                self.end_heading(level.unwrap_or(1).clamp(1, 6));
+            }
+            "ul" | "ol" | "menu" | "dir" => self.list(node),
+            "hr" if self.output.joiner.is_none() && !self.style.plain => self.output.block(&self.style.rule),
+            "dt" | "summary" | "legend" if node.descendants().all(|it| it.heading_level().is_none()) => {
+                self.state.in_line = true;
+                self.state.marks |= STRONG;
+                self.children(node);
+            }
+            "iframe" | "frame" => self.frame(node),
+            "textarea" => self.code(node),
+            "blockquote" => self.quote(node),
+            _ if is_callout(node) => self.quote(node),
+            _ if table::holds_data(node) => self.table(node),
+            _ => self.span(node),
+        }
+    }
+
+    fn contained(&mut self, marker: String, indent: &str, write: impl FnOnce(&mut Self)) {
+        self.output.open(marker, indent.to_owned());
+        write(self);
+        self.end_paragraph();
+        self.output.close();
+    }
+
+    fn end_heading(&mut self, level: usize) {
+        let text = self.take_paragraph();
+        if text.is_empty() || self.style.plain || self.output.joiner.is_some() {
+            self.output.block(&text);
+        } else if self.style.setext_headings && level <= 2 && escape::block_marker(&text).is_none() {
+            let underline = if level == 1 { "=" } else { "-" }.repeat(text.chars().count().clamp(3, 80));
+            self.output.block(&format!("{text}\n{underline}"));
+        } else {
+            self.output.block(&format!("{} {}", "#".repeat(level), escape::heading(&text)));
+        }
+    }
+
+    fn quote(&mut self, node: Node) {
+        let marker = if self.style.plain || self.output.joiner.is_some() { "" } else { "> " };
+        self.contained(marker.to_owned(), marker, |writer| writer.children(node));
+    }
+
+    fn list(&mut self, list: Node) {
+        let number_in = |node: Node, name| node.attr(name).and_then(|it| it.trim().parse::<u32>().ok());
+        let items = || list.child_elements().filter(|child| child.name() == "li").count() as u32;
+        let reversed = list.has_attr("reversed");
+        let mut number = number_in(list, "start").unwrap_or_else(|| if reversed { items() } else { 1 });
+        let start = self.output.len();
+        // Only a list that starts at 1 may follow a line of text directly.
+        let hangs_from_item = std::mem::replace(&mut self.state.in_item, true) && number == 1;
+        let mut indent = "    ".to_owned();
+        for child in list.children() {
+            let is_item = child.name() == "li" || (child.layout().block && child.child_elements().any(|it| it.name() == "li"));
+            let is_sublist = matches!(child.name(), "ul" | "ol") && self.output.len() > start;
+            if !is_sublist && (!is_item || self.notes.name_of(child).is_some()) {
+                self.node(child);
+                continue;
+            }
+            self.end_paragraph();
+            let before = self.output.len();
+            if before > start || hangs_from_item {
+                self.output.tighten();
+            }
+            number = number_in(child, "value").unwrap_or(number).min(999_999_999);
+            let marker = match list.name() {
+                _ if is_sublist => indent.clone(),
+                "ol" => format!("{number}. "),
+                _ if self.style.plain || self.output.joiner.is_some() => "- ".to_owned(),
+                _ => format!("{}   ", self.style.bullet),
+            };
+            indent = " ".repeat(marker.len());
+            self.contained(marker, &indent, |writer| writer.node(child));
+            if self.output.len() > before && !is_sublist {
+                number = if reversed { number.saturating_sub(1) } else { number + 1 };
+            }
+        }
+    }
+
+    fn code(&mut self, node: Node) {
+        let text = code::text(node);
+        if text.trim().is_empty() || self.style.plain {
+            self.output.block(text.trim_end());
+        } else if self.output.joiner.is_some() {
+            let lines = text.lines().filter(|line| !line.trim().is_empty()).map(escape::code_span);
+            self.output.block(&lines.collect::<Vec<_>>().join("\n"));
+        } else {
+            let fence = escape::fence(&text, 3);
+            self.output.block(&format!("{fence}{}\n{text}\n{fence}", code::language(node).unwrap_or_default()));
+        }
+    }
+
+    fn table(&mut self, node: Node) {
+        node.child_elements().filter(|child| child.name() == "caption").for_each(|caption| self.node(caption));
+        let is_nested = self.output.joiner.is_some();
+        if self.style.tables == Tables::Html && !is_nested && !self.style.plain {
+            return self.output.block(&bare_html(node));
+        }
+        let as_pipes = self.style.tables == Tables::Pipes && !is_nested && !self.style.plain;
+        let grid = table::grid(node, |cell| {
+            let outer = std::mem::replace(&mut self.output, Output::on_one_line(if as_pipes { "<br>" } else { " " }));
+            self.node(cell);
+            std::mem::replace(&mut self.output, outer).finish()
+        });
+        let text = match () {
+            _ if grid.width == 0 => return,
+            _ if as_pipes => grid.to_pipes(),
+            _ if self.style.plain => grid.to_lines("\t", "\n"),
+            _ => grid.to_lines(if is_nested { ", " } else { " " }, LINE_BREAK),
+        };
+        self.output.block(&text);
+    }
+
+    /// A frame gives its content, if that was read, and always its address.
+    fn frame(&mut self, node: Node) {
+        if node.child_elements().next().is_some() {
+            if self.style.quote_frames { self.quote(node) } else { self.children(node) }
+            self.end_paragraph();
+        }
+        self.embed(node, "Embedded frame");
+    }
+
+    pub(super) fn embed(&mut self, node: Node, kind: &str) {
+        let source = node.subtree().take(8).find_map(|it| it.attr("src").or(it.attr("data-src")));
+        if let Some(url) = source.and_then(|source| address::link(source, self.base)).filter(|_| !self.style.plain) {
+            let title = crate::text::one_line(node.attr("title").unwrap_or(""));
+            let label = escape::label(if title.is_empty() { kind } else { &title });
+            if let Some(markup) = self.link_to(&url, &label) {
+                self.paragraph.push(&markup, Kind::Markup, 0, None);
+            }
+        }
+    }
+}
+
+/// An unclosed heading swallows the text after it.
+fn holds_paragraphs(heading: Node) -> bool {
+    heading.descendants().filter(|node| matches!(node.name(), "p" | "li" | "pre" | "tr")).nth(1).is_some()
+}
+
+fn is_callout(node: Node) -> bool {
+    let names = pattern!("^(?:admonition|callout|markdown-alert|theme-admonition|notecard|note|warning|caution|tip)$");
+    node.role() == "note" || (matches!(node.name(), "div" | "aside") && node.classes().any(|class| names.is_match(class)))
+}
+
+/// A table as HTML with nothing but its structure and text.
+fn bare_html(node: Node) -> String {
+    let inner = || node.children().map(bare_html).collect::<String>();
+    let name = node.name();
+    match name {
+        "caption" => String::new(),
+        "td" | "th" => {
+            let spans = ["colspan", "rowspan"].map(|it| Some(format!(" {it}=\"{}\"", node.attr(it)?.parse::<u32>().ok()?)));
+            let text = node.text().replace('&', "&amp;").replace('<', "&lt;");
+            format!("<{name}{}>{text}</{name}>", spans.into_iter().flatten().collect::<String>())
+        }
+        "table" | "thead" | "tbody" | "tfoot" | "tr" => format!("<{name}>{}</{name}>", inner()),
+        _ if node.is_element() => inner(),
+        _ => node.text().replace('&', "&amp;").replace('<', "&lt;") + if node.has_text() { " " } else { "" },
+    }
+}

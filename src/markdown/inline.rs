@@ -1,0 +1,213 @@
+//! One paragraph: runs of text with their marks, and the delimiters that a Markdown parser will read back as them.
+
+use super::escape::{self, Context};
+use super::style::Style;
+
+pub const STRONG: u8 = 1;
+pub const EMPHASIS: u8 = 2;
+pub const STRUCK: u8 = 4;
+pub const LINE_BREAK: &str = "  \n";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    Text,
+    Code,
+    /// Finished Markdown: an image, a formula, a link.
+    Markup,
+    Break,
+}
+
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub text: String,
+    pub kind: Kind,
+    pub marks: u8,
+    /// The id of the link element that holds it.
+    pub link: Option<usize>,
+}
+
+/// Collects runs and collapses white space as a browser does.
+#[derive(Default)]
+pub struct Paragraph {
+    runs: Vec<Run>,
+    wants_space: bool,
+}
+
+impl Paragraph {
+    pub fn is_empty(&self) -> bool {
+        self.runs.is_empty()
+    }
+
+    pub fn space(&mut self) {
+        self.wants_space = true;
+    }
+
+    pub fn ends_with_break(&self) -> bool {
+        self.runs.last().is_some_and(|run| run.kind == Kind::Break)
+    }
+
+    pub fn line_break(&mut self) {
+        if !self.is_empty() && !self.ends_with_break() {
+            self.runs.push(Run { text: String::new(), kind: Kind::Break, marks: 0, link: None });
+        }
+    }
+
+    pub fn text(&mut self, text: &str, kind: Kind, marks: u8, link: Option<usize>) {
+        for (index, word) in text.split(|it: char| it.is_whitespace() && it != '\u{3000}').enumerate() {
+            self.wants_space |= index > 0;
+            let word = word.trim_matches(|it| it == '\u{3000}');
+            if !word.is_empty() {
+                self.push(word, kind, marks, link);
+            }
+        }
+    }
+
+    pub fn push(&mut self, text: &str, kind: Kind, marks: u8, link: Option<usize>) {
+        if std::mem::take(&mut self.wants_space)
+            && let Some(last) = self.runs.last().filter(|last| last.kind != Kind::Break)
+        {
+            // A space has only what both its neighbours have, so no delimiter ever touches one from inside.
+            let link = link.filter(|_| last.link == link);
+            let in_code = kind == Kind::Code && last.kind == kind && last.marks == marks && last.link == link;
+            self.append(" ", if in_code { kind } else { Kind::Text }, last.marks & marks, link);
+        }
+        self.append(text, kind, marks, link);
+    }
+
+    /// Keeps what comes next out of the current code span.
+    pub fn end_code(&mut self) {
+        if self.wants_space && self.runs.last().is_some_and(|last| last.kind == Kind::Code) {
+            self.runs.push(Run { text: String::new(), kind: Kind::Text, ..self.runs[self.runs.len() - 1] });
+        }
+    }
+
+    fn append(&mut self, text: &str, kind: Kind, marks: u8, link: Option<usize>) {
+        match self.runs.last_mut() {
+            Some(last) if (last.kind, last.marks, last.link) == (kind, marks, link) => last.text.push_str(text),
+            _ => self.runs.push(Run { text: text.to_owned(), kind, marks, link }),
+        }
+    }
+
+    /// Empties the paragraph into Markdown. `link` turns a link element's id and its label into markup.
+    pub fn finish(&mut self, style: &Style, mut link: impl FnMut(usize, &str) -> Option<String>) -> String {
+        let mut runs = std::mem::take(self).runs;
+        runs.retain(|run| run.kind == Kind::Break || !run.text.is_empty());
+        runs.pop_if(|run| run.kind == Kind::Break);
+        let tildes = runs.iter().map(|run| run.text.matches('~').count() + usize::from(run.marks & STRUCK)).sum::<usize>();
+        let context = Context { brackets: style.references.is_some(), tildes: tildes > 1 };
+
+        let mut linked = Paragraph::default();
+        for group in runs.chunk_by(|a, b| a.link == b.link) {
+            let shared = group.iter().fold(u8::MAX, |marks, run| marks & run.marks);
+            let markup = group[0].link.and_then(|id| {
+                let mut label = Printer { style, context: Context { brackets: true, ..context }, out: String::new() };
+                label.runs(group, shared, Some(']'));
+                link(id, &label.out)
+            });
+            match markup {
+                Some(markup) => linked.append(&markup, Kind::Markup, shared, None),
+                None => group.iter().for_each(|run| linked.append(&run.text, run.kind, run.marks, None)),
+            }
+        }
+        let mut printer = Printer { style, context, out: String::new() };
+        printer.runs(&linked.runs, 0, None);
+        printer.out
+    }
+}
+
+struct Printer<'a> {
+    style: &'a Style,
+    context: Context,
+    out: String,
+}
+
+impl Printer<'_> {
+    /// Writes runs that are already inside the `open` marks. `after` is the character that will follow them.
+    fn runs(&mut self, mut runs: &[Run], open: u8, after: Option<char>) {
+        while let Some(first) = runs.first() {
+            let reach = |mark: u8| runs.iter().take_while(|run| run.marks & mark != 0).count();
+            let pending = [EMPHASIS, STRONG, STRUCK].into_iter().filter(|mark| first.marks & !open & mark != 0);
+            let Some(mark) = pending.max_by_key(|mark| reach(*mark)).filter(|_| !self.style.plain) else {
+                self.run(first);
+                runs = &runs[1..];
+                continue;
+            };
+            let (inside, rest) = runs.split_at(reach(mark));
+            let next = rest.first().map_or(after, |run| match run.kind {
+                Kind::Break => None,
+                Kind::Code => Some('`'),
+                _ => run.text.chars().next(),
+            });
+            let mut inner = Printer { out: String::new(), ..*self };
+            inner.runs(inside, open | mark, Some('*'));
+            let is_text = inside.iter().all(|run| run.kind == Kind::Text && run.marks & !open == mark);
+            self.wrap(&inner.out, mark, is_text, next);
+            runs = rest;
+        }
+    }
+
+    fn run(&mut self, run: &Run) {
+        match run.kind {
+            Kind::Break => self.out.push_str(if self.style.plain { "\n" } else { LINE_BREAK }),
+            _ if self.style.plain => self.out.push_str(&run.text),
+            Kind::Text => self.push_text(&run.text),
+            Kind::Code => {
+                if self.out.ends_with('`') {
+                    self.out.push(' ');
+                }
+                self.out.push_str(&escape::code_span(&run.text));
+            }
+            Kind::Markup => self.push_markup(&run.text),
+        }
+    }
+
+    fn push_text(&mut self, text: &str) {
+        if text.starts_with(['(', ':']) && self.out.ends_with(']') && !self.out.ends_with("\\]") && !text.starts_with(": ") {
+            self.out.push('\\');
+        }
+        escape::inline(text, self.context, &mut self.out);
+    }
+
+    fn push_markup(&mut self, markup: &str) {
+        if markup.starts_with('[') && self.out.ends_with('!') {
+            self.out.insert(self.out.len() - 1, '\\');
+        }
+        if markup.starts_with('(') && self.out.ends_with(']') {
+            self.out.push('\\');
+        }
+        self.out.push_str(markup);
+    }
+
+    /// Puts delimiters around `inner` where CommonMark's flanking rules let them work, and leaves them out elsewhere.
+    fn wrap(&mut self, inner: &str, mark: u8, is_text: bool, next: Option<char>) {
+        let is_word = |it: Option<char>| it.is_some_and(|it| !it.is_whitespace() && !is_punctuation(it));
+        let starts_word = is_word(self.out.chars().next_back());
+        let blocked_start = starts_word && !inner.starts_with(char::is_alphanumeric);
+        let blocked_end = is_word(next) && !inner.ends_with(char::is_alphanumeric);
+        if mark == STRUCK {
+            // It carries meaning, so it is never left out; and an old price must not run into the new one.
+            let touches = |it: Option<char>| it.is_some_and(|it| !it.is_whitespace() && !".,;:)]*_".contains(it));
+            let before = if blocked_start || self.out.ends_with('~') { " " } else { "" };
+            let is_price = inner.contains(|it: char| it.is_ascii_digit());
+            let after = if blocked_end || (is_price && touches(next)) { " " } else { "" };
+            return self.out.extend([before, "~~", inner, "~~", after]);
+        }
+        let is_edge = |it: char| !it.is_alphanumeric();
+        let from = if blocked_start { inner.len() - inner.trim_start_matches(is_edge).len() } else { 0 };
+        let to = if blocked_end { inner.trim_end_matches(is_edge).len() } else { inner.len() };
+        let wanted = if mark == STRONG { self.style.strong } else { self.style.emphasis };
+        let sign = if starts_word || is_word(next) { '*' } else { wanted };
+        let collides = self.out.ends_with(['*', '_']) || inner.starts_with(sign) || inner.ends_with(sign);
+        let has_word = inner.contains(char::is_alphanumeric);
+        if from >= to || collides || !has_word || ((blocked_start || blocked_end) && !is_text) {
+            return self.push_markup(inner);
+        }
+        self.push_markup(&inner[..from]);
+        let delimiter = sign.to_string().repeat(if mark == STRONG { 2 } else { 1 });
+        self.out.extend([&delimiter, &inner[from..to], &delimiter, &inner[to..]]);
+    }
+}
+
+fn is_punctuation(character: char) -> bool {
+    character.is_ascii_punctuation() || "–—‘’“”…«»、。，：；！？「」『』（）،؛؟".contains(character)
+}

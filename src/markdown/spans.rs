@@ -1,0 +1,235 @@
+//! Inline elements: text, emphasis, links, images and formulas.
+
+use url::Url;
+
+use super::inline::{EMPHASIS, Kind, STRONG};
+use super::math::{self, Formula};
+use super::style::{Images, Links, References};
+use super::{Writer, address, escape};
+use crate::dom::Node;
+use crate::text::pattern;
+
+impl Writer<'_> {
+    pub(super) fn text(&mut self, node: Node, text: &str) {
+        let parent = node.parent().unwrap_or(node);
+        let may_hold_tex = !self.state.in_code && text.contains(['\\', '$']);
+        let mut rest = text;
+        if may_hold_tex && (self.has_typesetter || parent.is_named(pattern!("(?i-u)math|tex"))) {
+            let delimited = pattern!(r"(?s)\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$|\$([^$\s][^$]*[\\_^][^$]*[^$\s])\$");
+            while let Some(found) = delimited.captures(rest) {
+                let (whole, [tex]) = found.extract();
+                let (before, after) = (&rest[..found.get_match().start()], &rest[found.get_match().end()..]);
+                self.words(node, before);
+                self.formula(Formula { tex: math::tidy(tex), is_display: whole.starts_with("\\[") || whole.starts_with("$$") });
+                rest = after;
+            }
+        }
+        if !parent.layout().keeps_lines || self.state.in_code {
+            return self.words(node, rest);
+        }
+        for (index, line) in rest.split('\n').enumerate() {
+            if index > 0 {
+                self.line_break();
+            }
+            self.words(node, line);
+        }
+    }
+
+    fn words(&mut self, node: Node, text: &str) {
+        let kind = if self.state.in_code { Kind::Code } else { Kind::Text };
+        self.paragraph.text(text, kind, self.state.marks, self.link_of(node));
+    }
+
+    fn markup(&mut self, node: Node, markup: &str) {
+        self.paragraph.push(markup, Kind::Markup, self.state.marks, self.link_of(node));
+    }
+
+    fn link_of(&self, node: Node) -> Option<usize> {
+        self.state.link.filter(|_| self.state.label.is_none_or(|(start, end)| (start..end).contains(&node.id())))
+    }
+
+    fn line_break(&mut self) {
+        if self.state.in_line {
+            self.paragraph.space();
+        } else if self.paragraph.ends_with_break() {
+            self.end_paragraph();
+        } else {
+            self.paragraph.line_break();
+        }
+    }
+
+    pub(super) fn span(&mut self, node: Node) {
+        if let Some(note) = self.notes.note_of(node).filter(|note| note.has_text()) {
+            let name = self.notes.name_of(note).unwrap_or("");
+            return self.markup(node, &if self.style.plain { format!("[{name}]") } else { format!("[^{name}]") });
+        }
+        match node.name() {
+            "br" => return self.line_break(),
+            "img" => return self.image(node),
+            "video" => return self.embed(node, "Video"),
+            "audio" => return self.embed(node, "Audio"),
+            "input" => return self.markup(node, if node.has_attr("checked") { "[x] " } else { "[ ] " }),
+            "rp" => return,
+            "rt" => return self.enclosed(node, "(", ")"),
+            "q" => return self.enclosed(node, "“", "”"),
+            "sup" | "sub" => return self.shifted(node),
+            "b" | "strong" if !self.state.in_line => self.state.marks |= STRONG,
+            "i" | "em" | "dfn" if !self.state.in_code => self.state.marks |= EMPHASIS,
+            "code" | "kbd" | "samp" | "tt" | "pre" if !self.state.in_code => {
+                self.paragraph.end_code();
+                self.state.in_code = true;
+            }
+            "a" if node.has_attr("href") && !self.style.plain => {
+                // Links that touch are apart on screen, by margins that we may not know.
+                if node.preceding().next().is_some_and(|before| before.name() == "a") && !self.state.in_code {
+                    self.paragraph.space();
+                }
+                self.state.link = Some(node.id());
+                self.state.label = card_label(node).map(|label| (label.id(), label.end()));
+            }
+            _ => {}
+        }
+        self.children(node);
+    }
+
+    fn enclosed(&mut self, node: Node, open: &str, close: &str) {
+        if node.has_text() {
+            self.words(node, open);
+            self.children(node);
+            self.words(node, close);
+        }
+    }
+
+    /// Raised and lowered text must not run into its neighbour: 10⁶ is not 106.
+    fn shifted(&mut self, node: Node) {
+        let text = node.text_up_to(40);
+        let is_raised = node.name() == "sup";
+        let reads_well = matches!(&*text, "st" | "nd" | "rd" | "th" | "er" | "e" | "TM")
+            || text.starts_with(['[', '('])
+            || !text.contains(char::is_alphanumeric);
+        let before = node.preceding().next().map(|before| before.text_up_to(400)).unwrap_or_default();
+        if is_raised && pattern!(r"^\d\d$").is_match(&text) && pattern!(r"[$€£¥] ?[\d,]+\.?$").is_match(&before) {
+            return self.enclosed(node, if before.ends_with('.') { "" } else { "." }, "");
+        }
+        if reads_well || node.find("a").is_some() {
+            return self.children(node);
+        }
+        let digits = if is_raised { "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻" } else { "₀₁₂₃₄₅₆₇₈₉₊₋₋" };
+        let small = |it: char| digits.chars().nth("0123456789+-−".chars().position(|digit| digit == it)?);
+        match text.chars().map(small).collect::<Option<String>>().filter(|_| !is_raised && text.len() < 8) {
+            Some(small) => self.words(node, &small),
+            None if pattern!(r"^[-−]?\w+$").is_match(&text) => self.enclosed(node, if is_raised { "^" } else { "_" }, ""),
+            None => self.enclosed(node, if is_raised { "^(" } else { "_(" }, ")"),
+        }
+    }
+
+    pub(super) fn formula(&mut self, Formula { tex, is_display }: Formula) {
+        if tex.is_empty() {
+            return;
+        }
+        if is_display && !self.state.in_line && self.output.joiner.is_none() {
+            self.end_paragraph();
+            self.output.block(&format!("$${tex}$$"));
+        } else {
+            self.paragraph.push(&format!("${tex}$"), Kind::Markup, self.state.marks, self.state.link);
+        }
+    }
+
+    pub(super) fn pane_label(&mut self, pane: Node, label: &str) {
+        if pane.layout().block && !self.state.in_line {
+            self.end_paragraph();
+            self.paragraph.text(label, Kind::Text, STRONG, None);
+        } else {
+            self.paragraph.text(&format!(" {label}: "), Kind::Text, 0, None);
+        }
+    }
+
+    fn image(&mut self, node: Node) {
+        let Some(mut image) = address::image(node, self.base) else { return };
+        let is_emoji = !image.alt.is_empty() && !image.alt.contains(|it: char| it.is_ascii() || it.is_alphanumeric());
+        if is_emoji {
+            return self.words(node, &image.alt);
+        }
+        if !self.style.keep_data_urls {
+            image.source.take_if(|source| source.starts_with("data:"));
+        }
+        let source = image.source.as_deref().filter(|_| self.style.images == Images::Whole);
+        if self.style.plain || self.style.images == Images::None || (source.is_none() && image.alt.is_empty()) {
+            return;
+        }
+        let separator = if image.alt.is_empty() { "" } else { ": " };
+        let label = format!("Image {}{separator}{}", self.images.len() + 1, escape::label(&image.alt));
+        let markup = source.map_or(format!("({label})"), |url| format!("![{label}]({})", escape::destination(url)));
+        self.markup(node, &markup);
+        self.images.push(image);
+    }
+
+    /// `None` leaves the label as plain text.
+    pub(super) fn link_markup(&mut self, id: usize, label: &str) -> Option<String> {
+        if self.style.links == Links::None {
+            return Some(if label.starts_with("![") { label.to_owned() } else { String::new() });
+        }
+        let url = address::link(self.dom.node(id).attr("href")?, self.base)?;
+        self.link_to(&url, label)
+    }
+
+    pub(super) fn link_to(&mut self, url: &Url, label: &str) -> Option<String> {
+        let target = escape::destination(url.as_str());
+        match (self.style.links, self.style.references) {
+            (Links::None | Links::Label, _) => None,
+            (Links::Whole, None) => Some(format!("[{label}]({target})")),
+            (Links::Numbered, _) => {
+                let host = url.host_str().filter(|host| Some(*host) != self.base.host_str());
+                let number = self.number(target.clone(), label, target);
+                Some(format!("【{number}†{label}{}】", host.map(|host| format!("†{host}")).unwrap_or_default()))
+            }
+            (Links::Whole, Some(References::Full)) => Some(format!("[{label}][{}]", self.number(target.clone(), label, target))),
+            (Links::Whole, Some(style)) => {
+                // A label can name only one target.
+                let is_nameable = !label.contains(['[', ']']);
+                let number = is_nameable.then(|| self.number(label.to_lowercase(), label, target.clone()));
+                Some(match style {
+                    _ if number.is_none_or(|number| self.links[number - 1].1 != target) => format!("[{label}]({target})"),
+                    References::Collapsed => format!("[{label}][]"),
+                    _ => format!("[{label}]"),
+                })
+            }
+        }
+    }
+
+    fn number(&mut self, key: String, label: &str, target: String) -> usize {
+        *self.link_numbers.entry(key).or_insert_with(|| {
+            self.links.push((label.to_owned(), target));
+            self.links.len()
+        })
+    }
+
+    pub(super) fn link_definitions(&mut self) {
+        let (Links::Whole, Some(style)) = (self.style.links, self.style.references) else { return };
+        let definitions = self.links.iter().enumerate().map(|(index, (label, target))| match style {
+            References::Full => format!("[{}]: {target}", index + 1),
+            _ => format!("[{label}]: {target}"),
+        });
+        self.output.block(&definitions.collect::<Vec<_>>().join("\n"));
+    }
+}
+
+/// In a link around several blocks, the one that names it: a Markdown link cannot span paragraphs.
+fn card_label(link: Node) -> Option<Node> {
+    let inside = || link.descendants().skip(1).take(400);
+    inside().find(|node| node.layout().block)?;
+    let is_named = |node: &Node| node.is_named(pattern!("(?i-u)title|name|heading"));
+    let heading = inside().filter(|node| node.has_text()).find(|node| node.heading_level().is_some());
+    let texts = || inside().filter(|node| !node.is_element() && node.has_text());
+    let named = || texts().find_map(|text| text.ancestors().take_while(|it| *it != link).take(2).find(is_named));
+    let first_line = || {
+        let text = texts().find(|text| text.text_up_to(24).len() > 12).or_else(|| texts().next())?;
+        text.ancestors().take_while(|it| *it != link).find(|it| it.layout().block).or(Some(text))
+    };
+    heading.or_else(named).or_else(first_line)
+}
+
+pub fn loads_typesetter(node: Node) -> bool {
+    let names = pattern!("(?i-u)mathjax|katex");
+    node.name() == "script" && (node.attr("src").is_some_and(|src| names.is_match(src)) || node.is_named(names))
+}

@@ -1,0 +1,163 @@
+//! Tables: which ones hold data, and their cells on a regular grid.
+
+use crate::dom::Node;
+
+const MAX_COLUMNS: usize = 1_000;
+/// A cell that spans rows is repeated in each, so that a row can be read alone, unless it is longer than this.
+const LONGEST_REPEATED: usize = 300;
+
+pub fn rows<'a>(table: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+    let sections = move |name: &'static str| table.child_elements().filter(move |child| child.name() == name);
+    let body = table.child_elements().filter(|child| !matches!(child.name(), "thead" | "tfoot" | "caption"));
+    let in_order = sections("thead").chain(body).chain(sections("tfoot"));
+    in_order.flat_map(|part| std::iter::once(part).chain(part.child_elements())).filter(|row| is_row(*row))
+}
+
+fn is_row(node: Node) -> bool {
+    node.name() == "tr" || node.role() == "row"
+}
+
+/// A hidden cell stays, empty: without it the cells after it would slide under the wrong headings.
+fn cells<'a>(row: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+    row.all_children().filter(|cell| {
+        matches!(cell.name(), "td" | "th") || matches!(cell.role(), "cell" | "gridcell" | "columnheader" | "rowheader")
+    })
+}
+
+fn is_heading(cell: Node) -> bool {
+    cell.name() == "th" || cell.role() == "columnheader"
+}
+
+/// Whether an element is a table whose rows and columns mean something, and do not just place things on the page.
+pub fn holds_data(table: Node) -> bool {
+    let is_table = table.name() == "table" || (table.layout().block && matches!(table.role(), "table" | "grid"));
+    if !is_table || matches!(table.role(), "presentation" | "none") {
+        return false;
+    }
+    let (mut row_count, mut full_rows, mut has_headings) = (0, 0, false);
+    for row in rows(table) {
+        row_count += 1;
+        full_rows += usize::from(cells(row).filter(|cell| cell.has_text() || cell.find("img").is_some()).nth(1).is_some());
+        has_headings |= cells(row).any(is_heading);
+    }
+    if full_rows == 0 || (row_count == 1 && !has_headings) {
+        return false;
+    }
+    let is_page_part = |cell: Node| {
+        let mut paragraphs = 0;
+        cell.descendants().any(|node| {
+            paragraphs += usize::from(matches!(node.name(), "p" | "br" | "div"));
+            matches!(node.name(), "table" | "h1" | "h2" | "form" | "nav" | "article" | "blockquote") || paragraphs > 8
+        })
+    };
+    has_headings || (full_rows * 3 > row_count && !rows(table).flat_map(cells).any(is_page_part))
+}
+
+pub struct Grid {
+    /// Empty if the table has no row of headings.
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    pub width: usize,
+}
+
+pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
+    let mut grid = Grid { header: Vec::new(), rows: Vec::new(), width: 0 };
+    // For each column, how many more rows a cell from above covers, and its text.
+    let mut covered: Vec<(usize, String)> = Vec::new();
+    // Spans may not make the output grow faster than the markup.
+    let mut spare = 10_000 + 8 * (table.end() - table.id());
+    let mut section = None;
+    for row in rows(table) {
+        if std::mem::replace(&mut section, row.parent()) != row.parent() {
+            covered.clear();
+        }
+        let in_head = row.parent().is_some_and(|parent| parent.name() == "thead");
+        let all_headings = cells(row).any(is_heading) && cells(row).all(|cell| is_heading(cell) || !cell.has_text());
+        let names_group = cells(row).count() == 1 && !grid.header.is_empty();
+        let is_header = grid.rows.is_empty() && (in_head || (all_headings && !names_group));
+        let mut line: Vec<String> = Vec::new();
+        let mut own = cells(row);
+        let mut last_covered = covered.iter().rposition(|(rows, _)| *rows > 0);
+        loop {
+            if let Some((rows, text)) = covered.get_mut(line.len()).filter(|(rows, _)| *rows > 0) {
+                *rows -= 1;
+                line.push(if is_header { String::new() } else { text.clone() });
+                continue;
+            }
+            let Some(cell) = own.next() else {
+                last_covered = last_covered.filter(|last| *last >= line.len());
+                if last_covered.is_none() {
+                    break;
+                }
+                line.push(String::new());
+                continue;
+            };
+            let text = if cell.is_removed() { String::new() } else { write(cell) };
+            let span = |name| cell.attr(name).and_then(|span| span.trim().parse::<usize>().ok());
+            let across = span("colspan").unwrap_or(1).clamp(1, MAX_COLUMNS).min(spare + 1);
+            let down = span("rowspan").map_or(1, |rows| if rows == 0 { MAX_COLUMNS } else { rows }).min(spare / across + 1);
+            spare = spare.saturating_sub(across * down - 1);
+            for index in 0..across {
+                let is_short = text.len() <= LONGEST_REPEATED;
+                let text = if index == 0 || (is_header && is_short) { text.clone() } else { String::new() };
+                if down > 1 {
+                    covered.resize(covered.len().max(line.len() + 1), Default::default());
+                    covered[line.len()] = (down - 1, if is_short { text.clone() } else { String::new() });
+                }
+                line.push(text);
+            }
+        }
+        if is_header {
+            grid.add_header(line);
+        } else if line.iter().any(|cell| !cell.is_empty()) {
+            grid.rows.push(line);
+        }
+    }
+    grid.drop_empty_columns();
+    grid
+}
+
+impl Grid {
+    /// Markdown has one header row, so stacked headings are joined.
+    fn add_header(&mut self, line: Vec<String>) {
+        self.header.resize(self.header.len().max(line.len()), String::new());
+        for (heading, text) in self.header.iter_mut().zip(line).filter(|(_, text)| !text.is_empty()) {
+            if !heading.is_empty() {
+                heading.push_str(" / ");
+            }
+            heading.push_str(&text);
+        }
+    }
+
+    fn drop_empty_columns(&mut self) {
+        let mut used: Vec<bool> = Vec::new();
+        for line in self.rows.iter().chain([&self.header]) {
+            used.resize(used.len().max(line.len()), false);
+            used.iter_mut().zip(line).for_each(|(used, cell)| *used |= !cell.is_empty());
+        }
+        for line in self.rows.iter_mut().chain([&mut self.header]) {
+            let mut used = used.iter();
+            line.retain(|_| used.next() == Some(&true));
+        }
+        self.width = used.iter().filter(|used| **used).count();
+    }
+
+    pub fn to_pipes(&self) -> String {
+        // Parsers fill short rows themselves; filling a very wide one would cost more than the table.
+        let filled = if self.width > 64 { 0 } else { self.width };
+        let line = |cells: &[String], width: usize| {
+            let cells = cells.iter().map(String::as_str).chain(std::iter::repeat_n("", width.saturating_sub(cells.len())));
+            cells.fold("|".to_owned(), |line, cell| match cell {
+                "" => line + " |",
+                _ => line + " " + &cell.replace('|', "\\|") + " |",
+            })
+        };
+        let head = [line(&self.header, self.width), format!("|{}", " --- |".repeat(self.width))];
+        head.into_iter().chain(self.rows.iter().map(|row| line(row, filled))).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn to_lines(&self, separator: &str, line_end: &str) -> String {
+        let lines = [&self.header].into_iter().chain(&self.rows).filter(|line| !line.is_empty());
+        lines.map(|line| line.join(separator)).collect::<Vec<_>>().join(line_end)
+    }
+}
