@@ -1,0 +1,61 @@
+//! Shows a cell's number as Excel does. A date is only a number with a date's format.
+
+use std::collections::HashMap;
+
+use ssfmt::{DateSystem, FormatOptions, NumberFormat, format_code_from_id};
+
+use crate::documents::xml::Element;
+
+/// Excel's own limit.
+const MAX_CODE_BYTES: usize = 255;
+
+pub struct NumberFormats {
+    /// The format's id for each cell style.
+    styles: Vec<u32>,
+    formats: HashMap<u32, Option<NumberFormat>>,
+    options: FormatOptions,
+}
+
+impl NumberFormats {
+    pub fn new(stylesheet: &Element, counts_from_1904: bool) -> Self {
+        let list = |name| stylesheet.child(name).into_iter().flat_map(Element::elements);
+        let custom: HashMap<u32, _> = list("numFmts")
+            .filter_map(|format| format.number("numFmtId").zip(format.attribute("formatCode")))
+            .collect();
+        let styles: Vec<u32> = list("cellXfs").map(|style| style.number("numFmtId").unwrap_or(0)).collect();
+        let mut formats = HashMap::new();
+        for &id in &styles {
+            formats.entry(id).or_insert_with(|| {
+                let code = custom.get(&id).map(|code| &**code).or_else(|| built_in(id))?;
+                let applies = code.len() <= MAX_CODE_BYTES && !code.eq_ignore_ascii_case("general") && code != "@";
+                applies.then(|| NumberFormat::parse(code).ok())?
+            });
+        }
+        let date_system = if counts_from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
+        Self { styles, formats, options: FormatOptions { date_system, ..FormatOptions::default() } }
+    }
+
+    pub fn display(&self, value: f64, style: usize) -> String {
+        let format = self.styles.get(style).and_then(|id| self.formats.get(id)?.as_ref());
+        let shown = format.and_then(|format| format.try_format(value, &self.options).ok());
+        shown.unwrap_or_else(|| general(value))
+    }
+}
+
+/// Formats that follow the viewer's locale get an order that no reader can mistake, and no currency.
+fn built_in(id: u32) -> Option<&'static str> {
+    match id {
+        14 | 27..=31 | 34..=36 | 50..=58 => Some("yyyy-mm-dd"),
+        22 => Some("yyyy-mm-dd hh:mm"),
+        32 | 33 => Some("h:mm:ss"),
+        5 | 6 | 41 | 42 => format_code_from_id(37),
+        7 | 8 | 43 | 44 => format_code_from_id(39),
+        _ => format_code_from_id(id),
+    }
+}
+
+/// Excel keeps 15 significant digits, which hides the binary noise in 0.1 + 0.2.
+fn general(value: f64) -> String {
+    let rounded = if value.fract() == 0.0 { value } else { format!("{value:.14e}").parse().unwrap_or(value) };
+    if rounded == 0.0 || (1e-9..1e21).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:E}") }
+}

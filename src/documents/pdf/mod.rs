@@ -1,0 +1,108 @@
+//! PDF. hayro says which glyph is drawn where; the passes here recover the structure that a reader sees.
+
+mod blocks;
+mod canvas;
+mod columns;
+mod fonts;
+mod furniture;
+mod line;
+mod metadata;
+mod ruled_tables;
+mod spaced_tables;
+mod typography;
+mod unicode;
+
+use std::ops::RangeInclusive;
+
+use hayro_interpret::InterpreterCache;
+use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
+
+use self::canvas::Page;
+use self::fonts::Fonts;
+use self::typography::Typography;
+use super::html::Blocks;
+use super::{Body, Document, DocumentError, Result, number_ranges, select};
+
+const MAX_PAGES: usize = 20_000;
+const MAX_GLYPHS: usize = 50_000_000;
+
+pub fn read(bytes: &[u8], page: Option<usize>) -> Result<Document> {
+    let is_complete = bytes.windows(5).rev().take(4096).any(|window| window == b"%%EOF");
+    let cut_short = || DocumentError::damaged("the end of the PDF is missing");
+    let pdf = Pdf::new(bytes.to_vec()).map_err(|error| match error {
+        LoadPdfError::Decryption(_) => DocumentError::Encrypted,
+        LoadPdfError::Invalid if !is_complete => cut_short(),
+        LoadPdfError::Invalid => DocumentError::damaged("the PDF's pages cannot be found"),
+    })?;
+    let count = pdf.pages().len();
+    let wanted = select(page, count)?;
+    DocumentError::check_limit(wanted.clone().count(), MAX_PAGES, "pages")?;
+
+    // Running headers show only by comparison with the pages nearby.
+    let first = wanted.start().saturating_sub(furniture::REACH).max(1);
+    let mut pages = draw(&pdf, first..=count.min(wanted.end() + furniture::REACH))?;
+    let typography = Typography::of(&pages);
+    pages.iter_mut().flat_map(|page| &mut page.layers).for_each(ruled_tables::gather);
+    furniture::remove(&mut pages, typography.body_size);
+    pages.retain(|page| wanted.contains(&page.number));
+
+    if pages.iter().all(|page| page.layers.is_empty()) {
+        return Err(if is_complete { why_no_text(&pages) } else { cut_short() });
+    }
+    let mut warnings = warnings(&pages);
+    if !is_complete {
+        warnings.insert(0, "The end of the PDF is missing, so content may be too. Download it again.".into());
+    }
+    let mut blocks = Blocks::default();
+    for page in pages.into_iter().filter(|page| !page.layers.is_empty()) {
+        if count > 1 {
+            blocks.marker("page", page.number);
+        }
+        let regions = page.layers.into_iter().flat_map(|layer| columns::reading_order(layer.fragments));
+        blocks::write_page(regions, &typography, &mut blocks);
+    }
+    let mut document = Document { pages: Some(count), warnings, ..Document::new(Body::Html(blocks.finish())) };
+    metadata::describe(pdf.metadata(), &mut document);
+    Ok(document)
+}
+
+fn draw(pdf: &Pdf, numbers: RangeInclusive<usize>) -> Result<Vec<Page>> {
+    let cache = InterpreterCache::new();
+    let mut fonts = Fonts::default();
+    let mut pages = Vec::new();
+    let mut glyphs = 0;
+    for number in numbers {
+        let page = canvas::draw(&pdf.pages()[number - 1], number, &cache, &mut fonts)?;
+        glyphs += page.glyphs;
+        DocumentError::check_limit(glyphs, MAX_GLYPHS, "characters")?;
+        pages.push(page);
+    }
+    fonts.style(pages.iter_mut().flat_map(|page| &mut page.layers).flat_map(|layer| &mut layer.fragments));
+    Ok(pages)
+}
+
+fn why_no_text(pages: &[Page]) -> DocumentError {
+    if pages.iter().any(Page::is_garbled) {
+        DocumentError::UnreadableFonts
+    } else if pages.iter().any(|page| page.is_damaged) {
+        DocumentError::damaged("the content of its pages cannot be decoded")
+    } else if pages.iter().any(|page| page.has_graphics) {
+        DocumentError::Scanned
+    } else {
+        DocumentError::Empty
+    }
+}
+
+fn warnings(pages: &[Page]) -> Vec<String> {
+    let warning = |text: &str, applies: fn(&Page) -> bool| {
+        let numbers: Vec<_> = pages.iter().filter(|page| applies(page)).map(|page| page.number).collect();
+        (!numbers.is_empty()).then(|| format!("{text}: {}.", number_ranges(&numbers)))
+    };
+    let warnings = [
+        warning("Content is missing from pages that are scans or pictures and need OCR", Page::is_picture),
+        warning("Content is missing from pages whose fonts do not name their characters", Page::is_garbled),
+        warning("Content is missing from damaged pages", |page| page.is_damaged),
+        warning("The text comes from the file's own OCR, and may have errors, on pages", |page| page.is_ocr),
+    ];
+    warnings.into_iter().flatten().collect()
+}
