@@ -103,6 +103,7 @@ impl Reader<'_> {
     fn write_paragraph(&mut self, Paragraph { properties, text, .. }: &Paragraph, blocks: &mut Blocks) {
         let depth = properties.list_level.unwrap_or(0);
         let marker = properties.list.and_then(|list| self.numbering.next(list, depth));
+        let depth = depth.max(properties.list_indent.unwrap_or(0));
         let html = text.html();
         let labelled = match &marker {
             Some(Marker::Number(number)) => format!("{number}. {html}"),
@@ -196,7 +197,9 @@ impl Reader<'_> {
     fn cite(&mut self, kind: &'static str, reference: &Element, paragraph: &mut Paragraph) {
         let next = self.notes.len() + 1;
         let id = reference.attribute("id").unwrap_or_default().into_owned();
-        paragraph.text.push(&Format::default(), &format!("[{}]", self.notes.entry((kind, id)).or_insert(next)));
+        let number = self.notes.entry((kind, id)).or_insert(next);
+        let format = Format { superscript: true, link: Some(format!("#note-{number}")), ..Format::default() };
+        paragraph.text.push(&format, &number.to_string());
     }
 
     /// Writes the notes that the visible text cites, in that order.
@@ -211,16 +214,13 @@ impl Reader<'_> {
                 if let Some(&number) = self.notes.get(&(kind, id)) {
                     let mut content = Blocks::default();
                     self.write_blocks(note, &mut content)?;
-                    notes.push((number, content.finish()));
+                    notes.push((number, content.finish_compact()));
                 }
             }
         }
         notes.sort();
         for (number, html) in notes {
-            match html.strip_prefix("<p>") {
-                Some(rest) => blocks.append(&format!("<p>[{number}] {rest}")),
-                None => blocks.append(&format!("<p>[{number}]</p>{html}")),
-            }
+            blocks.append(&format!("<div id=\"note-{number}\">{html}</div>\n"));
         }
         Ok(())
     }

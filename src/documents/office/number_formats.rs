@@ -42,14 +42,17 @@ impl NumberFormats {
     }
 }
 
-/// Formats that follow the viewer's locale get an order that no reader can mistake, and no currency.
+/// Dates that follow the viewer's locale get an order that no reader can mistake.
 fn built_in(id: u32) -> Option<&'static str> {
     match id {
         14 | 27..=31 | 34..=36 | 50..=58 => Some("yyyy-mm-dd"),
         22 => Some("yyyy-mm-dd hh:mm"),
         32 | 33 => Some("h:mm:ss"),
-        5 | 6 | 41 | 42 => format_code_from_id(37),
-        7 | 8 | 43 | 44 => format_code_from_id(39),
+        // A workbook in another currency spells these out.
+        5 | 6 | 42 => Some("$#,##0;($#,##0)"),
+        7 | 8 | 44 => Some("$#,##0.00;($#,##0.00)"),
+        41 => format_code_from_id(37),
+        43 => format_code_from_id(39),
         _ => format_code_from_id(id),
     }
 }

@@ -34,6 +34,8 @@ pub struct Properties {
     pub role: Option<Role>,
     pub list: Option<u32>,
     pub list_level: Option<usize>,
+    /// "List Bullet 2" is the first level of a list of its own, and only looks nested.
+    pub list_indent: Option<usize>,
     pub hidden: Option<bool>,
     pub bold: Option<bool>,
     pub italic: Option<bool>,
@@ -52,6 +54,7 @@ impl Properties {
             role: value(element, "name").and_then(|name| role_named(&name)).or(by_outline),
             list: numbering.and_then(|numbering| number(numbering, "numId")),
             list_level: numbering.and_then(|numbering| number(numbering, "ilvl")),
+            list_indent: value(element, "name").and_then(|name| list_indent_named(&name)),
             hidden: toggle("vanish"),
             bold: toggle("b"),
             italic: toggle("i"),
@@ -64,6 +67,7 @@ impl Properties {
             role: self.role.or(base.role),
             list: self.list.or(base.list),
             list_level: self.list_level.or(base.list_level),
+            list_indent: self.list_indent.or(base.list_indent),
             hidden: self.hidden.or(base.hidden),
             bold: self.bold.or(base.bold),
             italic: self.italic.or(base.italic),
@@ -80,6 +84,11 @@ fn role_named(name: &str) -> Option<Role> {
         "code" | "source code" | "html preformatted" | "preformatted text" => Some(Role::Code),
         name => name.strip_prefix("heading ")?.parse().ok().map(Role::Heading),
     }
+}
+
+fn list_indent_named(name: &str) -> Option<usize> {
+    let level = name.strip_prefix("List Bullet ").or_else(|| name.strip_prefix("List Number "))?;
+    level.parse::<usize>().ok()?.checked_sub(1)
 }
 
 pub struct Styles(HashMap<String, Properties>);

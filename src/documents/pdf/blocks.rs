@@ -17,7 +17,8 @@ const MAX_CODE_SPACES: f64 = 120.0;
 const SENTENCE_ENDS: [char; 8] = ['.', ':', '?', '!', '。', '：', '？', '！'];
 
 /// The dots that lead from an entry to its page number.
-static LEADER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" ?(?:[.·] ?){5,}").expect("a valid pattern"));
+static LEADER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r" ?(?:[.·] ?){5,}|(?: \.){2,} ([0-9]+)$").expect("a valid pattern"));
 
 pub fn has_leader(text: &str) -> bool {
     LEADER.is_match(text)
@@ -142,7 +143,7 @@ impl Writer<'_> {
 
     fn close(&mut self) {
         let Some(paragraph) = self.open.take() else { return };
-        let html = |start: usize| to_html(&LEADER.replace_all(&paragraph.text[start..], " … "));
+        let html = |start: usize| to_html(&LEADER.replace_all(&paragraph.text[start..], " … $1"));
         match (self.heading_level(&paragraph), paragraph.marker) {
             (None, Some((marker, start))) => {
                 self.list_indents.retain(|&indent| indent < paragraph.left - 0.7 * paragraph.size);

@@ -1,8 +1,6 @@
 //! Records what a page draws: visible text as fragments, straight lines, and how much is picture.
 
-use std::collections::BTreeMap;
-
-use hayro_interpret::font::{Glyph, GlyphRun};
+use hayro_interpret::font::GlyphRun;
 use hayro_interpret::hayro_cmap::{BfString, WritingMode};
 use hayro_interpret::hayro_syntax::page::Page as Source;
 use hayro_interpret::kurbo::{Affine, BezPath, PathSeg, Point, Rect, Shape};
@@ -11,15 +9,10 @@ use hayro_interpret::{
     InterpreterSettings, Paint, SoftMask, TransformExt, interpret_page,
 };
 
-use super::fonts::Fonts;
-use super::line::{Fragment, LOWER, RAISE};
-use super::unicode;
+use super::fonts::{Fonts, UNITS_PER_EM, advance, guess, has_odd_units};
+use super::typesetter::{Layer, MAX_PAGE_GLYPHS, Mark, Typesetter, upright};
 use crate::documents::{DocumentError, Result};
 
-const UNITS_PER_EM: f64 = 1000.0;
-/// Gaps, as shares of the font size: one that is a space, and one that may be between columns.
-const WORD_GAP: f64 = 0.13;
-const COLUMN_GAP: f64 = 0.85;
 /// Text smaller than this, in points, cannot be seen.
 const MIN_SIZE: f64 = 1.0;
 const MAX_RULE_THICKNESS: f64 = 3.0;
@@ -27,7 +20,8 @@ const MAX_RULE_THICKNESS: f64 = 3.0;
 const WHITE: u8 = 250;
 /// A page with more lines or filled shapes than this is a drawing, and the rest are not recorded.
 const MAX_SHAPES: usize = 4000;
-const MAX_PAGE_GLYPHS: usize = 1_000_000;
+/// For fonts whose units say nothing of their size.
+const ASSUMED_SIZE: f64 = 10.0;
 /// A scan may carry this many characters of real text: a stamp or a page number.
 const MAX_STAMP_GLYPHS: usize = 80;
 
@@ -41,6 +35,8 @@ pub struct Page {
     pub has_graphics: bool,
     pub is_damaged: bool,
     pub is_ocr: bool,
+    pub is_guessed: bool,
+    pub has_hidden_text: bool,
     unnamed_glyphs: usize,
     /// The share of the page that images cover.
     image_cover: f64,
@@ -48,21 +44,13 @@ pub struct Page {
 
 impl Page {
     pub fn is_picture(&self) -> bool {
-        self.glyphs == 0 && self.has_graphics || self.glyphs < MAX_STAMP_GLYPHS && self.image_cover > 0.6
+        let is_stamped_scan = !self.is_ocr && self.glyphs < MAX_STAMP_GLYPHS && self.image_cover > 0.6;
+        is_stamped_scan || self.glyphs == 0 && self.has_graphics
     }
 
     pub fn is_garbled(&self) -> bool {
         self.unnamed_glyphs * 10 > self.glyphs
     }
-}
-
-/// The text that runs in one direction, turned upright.
-#[derive(Default)]
-pub struct Layer {
-    pub degrees: u16,
-    pub fragments: Vec<Fragment>,
-    /// Horizontal and vertical lines.
-    pub rules: Vec<Rect>,
 }
 
 pub fn draw<'a>(source: &Source<'a>, number: usize, cache: &InterpreterCache<'a>, fonts: &mut Fonts) -> Result<Page> {
@@ -77,7 +65,8 @@ pub fn draw<'a>(source: &Source<'a>, number: usize, cache: &InterpreterCache<'a>
 
     let image_cover = canvas.image_area / bounds.area();
     // Invisible text is what a scan shows, when OCR put it there. Anywhere else it is meant not to be read.
-    let is_ocr = image_cover > 0.5 && canvas.visible.glyphs < MAX_STAMP_GLYPHS.min(canvas.invisible.glyphs);
+    let is_ocr = image_cover > 0.5 && canvas.visible.glyphs * 4 < canvas.invisible.glyphs;
+    let has_hidden_text = !is_ocr && canvas.invisible.glyphs > MAX_STAMP_GLYPHS;
     let text = if is_ocr { canvas.invisible } else { canvas.visible };
     DocumentError::check_limit(text.glyphs, MAX_PAGE_GLYPHS, "characters on one page")?;
     let mut page = Page {
@@ -88,6 +77,8 @@ pub fn draw<'a>(source: &Source<'a>, number: usize, cache: &InterpreterCache<'a>
         has_graphics: image_cover > 0.0 || !canvas.backdrops.is_empty(),
         is_damaged: text.glyphs == 0 && source.raw().contains_key(b"Contents") && source.page_stream().is_none(),
         is_ocr,
+        has_hidden_text,
+        is_guessed: text.guessed_glyphs * 10 > text.glyphs,
         unnamed_glyphs: text.unnamed_glyphs,
         image_cover,
     };
@@ -95,100 +86,6 @@ pub fn draw<'a>(source: &Source<'a>, number: usize, cache: &InterpreterCache<'a>
         page.layers = text.finish(&canvas.rules);
     }
     Ok(page)
-}
-
-fn upright(degrees: u16) -> Affine {
-    Affine::rotate(-f64::from(degrees).to_radians())
-}
-
-/// One glyph, in the frame of its layer.
-struct Mark {
-    origin: Point,
-    width: f64,
-    size: f64,
-    font: usize,
-}
-
-/// Joins glyphs into fragments as they are drawn.
-#[derive(Default)]
-struct Typesetter {
-    layers: BTreeMap<u16, Vec<Fragment>>,
-    degrees: u16,
-    current: Option<Fragment>,
-    is_raised: bool,
-    after_space: bool,
-    glyphs: usize,
-    unnamed_glyphs: usize,
-}
-
-impl Typesetter {
-    fn add(&mut self, mark: &Mark, text: &str) {
-        if text.chars().all(char::is_whitespace) {
-            self.after_space = true;
-            return;
-        }
-        self.glyphs += 1;
-        if self.glyphs > MAX_PAGE_GLYPHS {
-            return;
-        }
-        let Point { x, y } = mark.origin;
-        let continues = |fragment: &Fragment| {
-            let em = fragment.size.max(mark.size);
-            (y - fragment.baseline).abs() < 0.55 * em && (-0.7..COLUMN_GAP).contains(&((x - fragment.right) / em))
-        };
-        if !self.current.as_ref().is_some_and(continues) {
-            self.end_fragment();
-        }
-        let (size, sequence) = (mark.size, self.glyphs);
-        let start = || Fragment { left: x, right: x, baseline: y, size, sequence, ..Fragment::default() };
-        let fragment = self.current.get_or_insert_with(start);
-
-        // The fragment began with a footnote mark or a small letter, and this is its real size.
-        if size > fragment.size * 1.1 && fragment.text.len() < 8 && !self.is_raised {
-            if y - fragment.baseline > 0.2 * size {
-                fragment.text = format!("{RAISE}{}{LOWER}", fragment.text.replace([RAISE, LOWER], ""));
-            }
-            (fragment.size, fragment.baseline) = (size, y);
-        }
-        let is_raised = size < fragment.size * 0.9 && fragment.baseline - y > 0.25 * fragment.size;
-        let gap = x - fragment.right;
-        let is_cjk = || text.starts_with(unicode::is_unspaced) && fragment.text.ends_with(unicode::is_unspaced);
-        let is_spaced = gap > WORD_GAP * size && !is_cjk() || self.after_space && gap > 0.03 * size;
-        fragment.text.extend((self.is_raised && !is_raised).then_some(LOWER));
-        fragment.text.extend((is_spaced && !fragment.text.is_empty()).then_some(' '));
-        fragment.text.extend((is_raised && !self.is_raised).then_some(RAISE));
-        if text.starts_with(unicode::is_right_to_left) {
-            // The line will be reversed, and a ligature's letters must come out in order.
-            let mut letters = String::new();
-            text.chars().for_each(|character| unicode::push(&mut letters, character));
-            fragment.text.extend(letters.chars().rev());
-        } else {
-            text.chars().for_each(|character| unicode::push(&mut fragment.text, character));
-        }
-        fragment.right = fragment.right.max(x + mark.width);
-        if !fragment.fonts.contains(&mark.font) {
-            fragment.fonts.push(mark.font);
-        }
-        (self.is_raised, self.after_space) = (is_raised, false);
-    }
-
-    fn end_fragment(&mut self) {
-        if let Some(mut fragment) = self.current.take().filter(|fragment| !fragment.text.is_empty()) {
-            fragment.text.extend(self.is_raised.then_some(LOWER));
-            self.layers.entry(self.degrees).or_default().push(fragment);
-        }
-        self.is_raised = false;
-    }
-
-    fn finish(mut self, rules: &[Rect]) -> Vec<Layer> {
-        self.end_fragment();
-        let layer = |(degrees, fragments)| {
-            let turned =
-                rules.iter().filter(|_| degrees % 90 == 0).map(|rule| upright(degrees).transform_rect_bbox(*rule));
-            Layer { degrees, fragments, rules: turned.collect() }
-        };
-        self.layers.into_iter().map(layer).collect()
-    }
 }
 
 struct Canvas<'f> {
@@ -259,29 +156,25 @@ impl<'a> Device<'a> for Canvas<'_> {
         let is_vertical = run.writing_mode() == WritingMode::Vertical;
         let degrees = direction(transform, is_vertical);
         let typesetter = if is_visible { &mut self.visible } else { &mut self.invisible };
-        if degrees != typesetter.degrees {
-            typesetter.end_fragment();
-            typesetter.degrees = degrees;
-        }
+        typesetter.turn_to(degrees);
         let turn = upright(degrees);
         let (font_index, font) = self.fonts.of(first);
         let reach = self.bounds.inflate(2.0, 2.0);
+        let has_odd_units = has_odd_units(run);
+        font.is_fitted |=
+            run.glyphs().iter().any(|glyph| glyph.transform().determinant() != first.transform().determinant());
         let mut buffer = [0; 4];
         for glyph in run.glyphs() {
             let transform = props.transform * glyph.transform();
             let [a, b, _, _, x, y] = transform.as_coeffs();
             let scale = (a * a + b * b).sqrt();
-            let size = transform.determinant().abs() / scale * UNITS_PER_EM;
+            let size = if has_odd_units { ASSUMED_SIZE } else { transform.determinant().abs() / scale * UNITS_PER_EM };
+            let scale = if font.is_fitted { size / UNITS_PER_EM } else { scale };
             if !(size.is_finite() && size >= MIN_SIZE && reach.contains((x, y))) {
                 continue;
             }
-            let advance = match &**glyph {
-                _ if is_vertical => Some(UNITS_PER_EM as f32),
-                Glyph::Outline(outline) => outline.advance_width(),
-                Glyph::Type3(drawn) => drawn.advance_width(),
-            };
-            let advance = advance.map_or(UNITS_PER_EM / 2.0, f64::from);
-            let name = glyph.as_unicode();
+            let advance = if is_vertical { UNITS_PER_EM } else { advance(glyph) };
+            let name = glyph.as_unicode().or_else(|| guess(glyph).inspect(|_| typesetter.guessed_glyphs += 1));
             let text = match &name {
                 Some(BfString::Char(character)) => &*character.encode_utf8(&mut buffer),
                 Some(BfString::String(text)) => text,

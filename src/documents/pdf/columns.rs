@@ -10,8 +10,9 @@ use super::line::{Fragment, Line, lines};
 
 const MAX_CUTS: usize = 4;
 const GUTTERS_TRIED: usize = 8;
-/// A line of prose is at least this many times as wide as its size.
+/// A line of prose is at least this many times as wide as its size, or has this many words.
 const PROSE_WIDTH: f64 = 9.0;
+const PROSE_WORDS: usize = 4;
 const MIN_PROSE_LINES: usize = 3;
 
 pub type Region = Vec<Line>;
@@ -71,13 +72,21 @@ fn evidence(stretch: &[Line], gutter: f64) -> usize {
     let mut fragments: Vec<_> = stretch.iter().flat_map(|line| &line.0).collect();
     fragments.sort_by_key(|fragment| fragment.sequence);
     let (left, right): (Vec<&Fragment>, Vec<&Fragment>) = fragments.iter().partition(|found| found.left < gutter);
-    let prose = |side: &[&Fragment]| side.iter().filter(|found| found.width() > PROSE_WIDTH * found.size).count();
-    if left.is_empty() || right.is_empty() || prose(&left).max(prose(&right)) < MIN_PROSE_LINES {
+    let prose = |side: &[&Fragment]| side.iter().filter(|found| is_prose(found)).count();
+    let (left_prose, right_prose) = (prose(&left), prose(&right));
+    if left.is_empty() || right.is_empty() || left_prose.max(right_prose) < MIN_PROSE_LINES {
         return 0;
     }
-    let crossings = fragments.windows(2).filter(|pair| (pair[0].left < gutter) != (pair[1].left < gutter)).count();
-    let fewest = left.len().min(right.len());
-    let is_drawn_by_column = crossings <= 1 + fewest / 8 && prose(&left).min(prose(&right)) > 0;
+    let crossings = |fragments: &[&Fragment]| {
+        fragments.windows(2).filter(|pair| (pair[0].left < gutter) != (pair[1].left < gutter)).count()
+    };
+    let is_in_order = crossings(&fragments) <= 1 + left.len().min(right.len()) / 8;
+    // The pieces of a wide formula cross the gutter freely.
+    fragments.retain(|found| is_prose(found));
+    let is_prose_in_order = left_prose.min(right_prose) > 1 && crossings(&fragments) == 1;
+    let shared_lines = stretch.iter().filter(|line| line.left() < gutter && line.right() > gutter).count();
+    let is_sidebar = left.len().min(right.len()) > 2 * shared_lines;
+    let is_drawn_by_column = is_prose_in_order || is_in_order && (left_prose.min(right_prose) > 0 || is_sidebar);
     // Cells begin alike; lines of running text begin wherever the sentence had got to.
     let flows = |side: &[&Fragment]| {
         let mid_sentence =
@@ -86,4 +95,8 @@ fn evidence(stretch: &[Line], gutter: f64) -> usize {
     };
     let is_code = left.iter().all(|found| found.is_monospace);
     2 * usize::from(is_drawn_by_column) + usize::from(!is_code && flows(&left) && flows(&right))
+}
+
+fn is_prose(fragment: &Fragment) -> bool {
+    fragment.width() > PROSE_WIDTH * fragment.size || fragment.text.split(' ').nth(PROSE_WORDS - 1).is_some()
 }

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use hayro_interpret::font::{Glyph, OutlineGlyph};
+use hayro_interpret::font::{Glyph, GlyphRun, OutlineGlyph};
+use hayro_interpret::hayro_cmap::BfString;
 use hayro_interpret::kurbo::Shape;
 
 use super::line::Fragment;
 use super::unicode::is_unspaced;
 
+pub const UNITS_PER_EM: f64 = 1000.0;
 /// A font is bold if its strokes are this much thicker than those of the body text.
 const BOLD_RATIO: f64 = 1.3;
 const MEASURED_LETTERS: u32 = 12;
@@ -20,6 +22,8 @@ pub struct Fonts {
 
 #[derive(Default)]
 pub struct Font {
+    /// A stand-in for a font that the file lacks, each glyph squeezed to the width of the original.
+    pub is_fitted: bool,
     declares_bold: Option<bool>,
     /// A bit for each ASCII character that has been drawn.
     seen: u128,
@@ -95,4 +99,32 @@ fn declares_bold(glyph: &OutlineGlyph) -> Option<bool> {
     } else {
         name.contains("regular").then_some(false)
     }
+}
+
+pub fn advance(glyph: &Glyph) -> f64 {
+    let advance = match glyph {
+        Glyph::Outline(outline) => outline.advance_width(),
+        Glyph::Type3(drawn) => drawn.advance_width(),
+    };
+    advance.map_or(UNITS_PER_EM / 2.0, f64::from)
+}
+
+/// A Type 3 font may count in printer dots, which shows as glyphs many ems wide.
+pub fn has_odd_units(run: &GlyphRun) -> bool {
+    let is_odd = |glyph: &Glyph| matches!(glyph, Glyph::Type3(_)) && advance(glyph) > 3.0 * UNITS_PER_EM;
+    run.glyphs().iter().any(|glyph| is_odd(glyph))
+}
+
+/// TeX's bitmap fonts name no characters, but their codes are close to Latin-1.
+pub fn guess(glyph: &Glyph) -> Option<BfString> {
+    let Glyph::Type3(drawn) = glyph else { return None };
+    Some(BfString::Char(match u8::try_from(drawn.char_code()).ok()? {
+        11 | 27 => 'ﬀ',
+        12 | 28 => 'ﬁ',
+        13 | 29 => 'ﬂ',
+        14 | 30 => 'ﬃ',
+        15 | 31 => 'ﬄ',
+        code @ (b' '..=b'~' | 0xC0..) => code.into(),
+        _ => return None,
+    }))
 }

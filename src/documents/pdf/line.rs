@@ -98,10 +98,20 @@ pub fn join(text: &mut String, next: &str, is_compound: impl Fn(&str) -> bool) {
         if is_broken_word && !is_compound(&format!("{stem}-{rest}")) {
             text.pop();
         }
-    } else if !(text.is_empty() || text.ends_with(is_unspaced) && next.starts_with(is_unspaced)) {
+    } else if !(text.is_empty()
+        || continues_url(last_word, next)
+        || text.ends_with(is_unspaced) && next.starts_with(is_unspaced))
+    {
         text.push(' ');
     }
     text.push_str(next);
+}
+
+/// A long address is broken after a dot or a slash.
+fn continues_url(last_word: &str, next: &str) -> bool {
+    let next_word = next.split(' ').next().unwrap_or_default();
+    let is_path = next_word.contains('/') && !next_word.contains("://");
+    last_word.contains("://") && last_word.ends_with(['.', '/']) && is_path
 }
 
 pub fn to_html(text: &str) -> String {

@@ -9,6 +9,7 @@ mod line;
 mod metadata;
 mod ruled_tables;
 mod spaced_tables;
+mod typesetter;
 mod typography;
 mod unicode;
 
@@ -27,11 +28,12 @@ const MAX_PAGES: usize = 20_000;
 const MAX_GLYPHS: usize = 50_000_000;
 
 pub fn read(bytes: &[u8], page: Option<usize>) -> Result<Document> {
-    let is_complete = bytes.windows(5).rev().take(4096).any(|window| window == b"%%EOF");
-    let cut_short = || DocumentError::damaged("the end of the PDF is missing");
+    if is_cut_short(bytes) {
+        return Err(DocumentError::damaged("the end of the PDF is missing"));
+    }
     let pdf = Pdf::new(bytes.to_vec()).map_err(|error| match error {
         LoadPdfError::Decryption(_) => DocumentError::Encrypted,
-        LoadPdfError::Invalid if !is_complete => cut_short(),
+
         LoadPdfError::Invalid => DocumentError::damaged("the PDF's pages cannot be found"),
     })?;
     let count = pdf.pages().len();
@@ -47,12 +49,9 @@ pub fn read(bytes: &[u8], page: Option<usize>) -> Result<Document> {
     pages.retain(|page| wanted.contains(&page.number));
 
     if pages.iter().all(|page| page.layers.is_empty()) {
-        return Err(if is_complete { why_no_text(&pages) } else { cut_short() });
+        return Err(why_no_text(&pages));
     }
-    let mut warnings = warnings(&pages);
-    if !is_complete {
-        warnings.insert(0, "The end of the PDF is missing, so content may be too. Download it again.".into());
-    }
+    let warnings = warnings(&pages);
     let mut blocks = Blocks::default();
     for page in pages.into_iter().filter(|page| !page.layers.is_empty()) {
         if count > 1 {
@@ -64,6 +63,12 @@ pub fn read(bytes: &[u8], page: Option<usize>) -> Result<Document> {
     let mut document = Document { pages: Some(count), warnings, ..Document::new(Body::Html(blocks.finish())) };
     metadata::describe(pdf.metadata(), &mut document);
     Ok(document)
+}
+
+/// The parser would rebuild what it can of half a file, and say nothing. Junk after the end is harmless.
+fn is_cut_short(bytes: &[u8]) -> bool {
+    let last_keyword = bytes.windows(4).rev().find(|word| matches!(*word, b"%EOF" | b" obj"));
+    last_keyword != Some(b"%EOF")
 }
 
 fn draw(pdf: &Pdf, numbers: RangeInclusive<usize>) -> Result<Vec<Page>> {
@@ -102,6 +107,8 @@ fn warnings(pages: &[Page]) -> Vec<String> {
         warning("Content is missing from pages that are scans or pictures and need OCR", Page::is_picture),
         warning("Content is missing from pages whose fonts do not name their characters", Page::is_garbled),
         warning("Content is missing from damaged pages", |page| page.is_damaged),
+        warning("Old bitmap fonts were read by guess, so letters may be wrong, on pages", |page| page.is_guessed),
+        warning("Invisible text was left out on pages", |page| page.has_hidden_text),
         warning("The text comes from the file's own OCR, and may have errors, on pages", |page| page.is_ocr),
     ];
     warnings.into_iter().flatten().collect()

@@ -2,8 +2,8 @@
 
 use hayro_interpret::kurbo::{Point, Rect};
 
-use super::canvas::Layer;
 use super::line::{Fragment, Line, join, lines, to_html};
+use super::typesetter::Layer;
 use crate::documents::html::{Blocks, Cell};
 
 /// Lines closer than this, in points, touch or are one.
