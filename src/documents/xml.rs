@@ -11,7 +11,7 @@ use super::{DocumentError, Result};
 
 /// Also bounds the recursion of everything that walks a tree.
 const MAX_DEPTH: usize = 200;
-const MAX_NODES: usize = 10_000_000;
+const MAX_NODES: usize = 5_000_000;
 
 #[derive(Default)]
 pub struct Element<'a> {

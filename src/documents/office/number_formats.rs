@@ -9,6 +9,10 @@ use crate::documents::xml::Element;
 /// Excel's own limit.
 const MAX_CODE_BYTES: usize = 255;
 
+/// The formatter's integers overflow beyond this.
+const MAX_FORMATTED: f64 = 1e15;
+const DATES: std::ops::Range<f64> = 0.0..2_958_466.0;
+
 pub struct NumberFormats {
     /// The format's id for each cell style.
     styles: Vec<u32>,
@@ -37,8 +41,13 @@ impl NumberFormats {
 
     pub fn display(&self, value: f64, style: usize) -> String {
         let format = self.styles.get(style).and_then(|id| self.formats.get(id)?.as_ref());
-        let shown = format.and_then(|format| format.try_format(value, &self.options).ok());
-        shown.unwrap_or_else(|| general(value))
+        // Excel rounds the decimal 1.005 up, though the nearest binary number lies just below it.
+        let nudged = if value.fract() == 0.0 { value } else { value * (1.0 + 2.0 * f64::EPSILON) };
+        let shown = format
+            .filter(|_| value.abs() < MAX_FORMATTED)
+            .and_then(|format| format.try_format(nudged, &self.options).ok());
+        // A date outside the calendar formats as nothing.
+        shown.filter(|text| !text.is_empty() || DATES.contains(&value)).unwrap_or_else(|| general(value))
     }
 }
 

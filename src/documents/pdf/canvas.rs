@@ -20,6 +20,8 @@ const MAX_RULE_THICKNESS: f64 = 3.0;
 const WHITE: u8 = 250;
 /// A page with more lines or filled shapes than this is a drawing, and the rest are not recorded.
 const MAX_SHAPES: usize = 4000;
+const MAX_BULLETS: usize = 200;
+const BULLET_SIZES: std::ops::Range<f64> = 2.0..6.5;
 /// For fonts whose units say nothing of their size.
 const ASSUMED_SIZE: f64 = 10.0;
 /// A scan may carry this many characters of real text: a stamp or a page number.
@@ -59,8 +61,17 @@ pub fn draw<'a>(source: &Source<'a>, number: usize, cache: &InterpreterCache<'a>
     let transform = source.initial_transform(true).to_kurbo();
     let mut context = Context::new(transform, bounds, cache, source.xref(), InterpreterSettings::default());
     let (visible, invisible) = Default::default();
-    let mut canvas =
-        Canvas { bounds, fonts, visible, invisible, rules: vec![], backdrops: vec![], image_area: 0.0, last_run: None };
+    let mut canvas = Canvas {
+        bounds,
+        fonts,
+        visible,
+        invisible,
+        rules: vec![],
+        dots: vec![],
+        backdrops: vec![],
+        image_area: 0.0,
+        last_run: None,
+    };
     interpret_page(source, &mut context, &mut canvas);
 
     let image_cover = canvas.image_area / bounds.area();
@@ -85,6 +96,9 @@ pub fn draw<'a>(source: &Source<'a>, number: usize, cache: &InterpreterCache<'a>
     if text.unnamed_glyphs * 2 < text.glyphs {
         page.layers = text.finish(&canvas.rules);
     }
+    if let Some(layer) = page.layers.first_mut().filter(|layer| layer.degrees == 0) {
+        canvas.dots.into_iter().for_each(|dot| layer.attach_bullet(dot));
+    }
     Ok(page)
 }
 
@@ -94,6 +108,7 @@ struct Canvas<'f> {
     visible: Typesetter,
     invisible: Typesetter,
     rules: Vec<Rect>,
+    dots: Vec<Point>,
     /// Where white text would show.
     backdrops: Vec<Rect>,
     image_area: f64,
@@ -197,7 +212,10 @@ impl<'a> Device<'a> for Canvas<'_> {
         if is_filled && !matches!(color(&props.paint), [WHITE..=255, WHITE..=255, WHITE..=255, _]) {
             self.add_backdrop(area);
         }
-        if matches!(mode, DrawMode::Fill(_)) {
+        let is_compact = (area.width() - area.height()).abs() < 0.3 && path.elements().len() > 4;
+        if is_compact && BULLET_SIZES.contains(&area.width()) && self.dots.len() < MAX_BULLETS {
+            self.dots.push(area.center());
+        } else if matches!(mode, DrawMode::Fill(_)) {
             self.add_rule(area);
         } else {
             for segment in path.segments() {

@@ -56,15 +56,49 @@ fn best_gutter(region: &[Line]) -> Option<(f64, Vec<Range<usize>>)> {
         let crosses = |line: &Line| line.0.iter().any(|fragment| fragment.left < gutter && fragment.right > gutter);
         let (mut score, mut stretches, mut position) = (0, Vec::new(), 0);
         for stretch in region.split(crosses) {
-            let evidence = evidence(stretch, gutter);
-            score += evidence * stretch.len();
-            stretches.extend((evidence > 0).then_some(position..position + stretch.len()));
+            for (range, evidence) in column_runs(stretch, gutter) {
+                score += evidence * range.len();
+                stretches.push(position + range.start..position + range.end);
+            }
             position += stretch.len() + 1;
         }
         (score, -start, gutter, stretches)
     });
     let (score, _, gutter, stretches) = candidates.max_by_key(|candidate| (candidate.0, candidate.1))?;
     (score > 0).then_some((gutter, stretches))
+}
+
+/// The parts of an uncrossed stretch that are in columns, each with its evidence.
+fn column_runs(stretch: &[Line], gutter: f64) -> Vec<(Range<usize>, usize)> {
+    let judge = |range: Range<usize>| Some((range.clone(), evidence(&stretch[range], gutter))).filter(|run| run.1 > 0);
+    let mut runs: Vec<_> =
+        drawn_together(stretch).into_iter().filter(|range| range.len() >= MIN_PROSE_LINES).filter_map(judge).collect();
+    if runs.is_empty() {
+        return judge(0..stretch.len()).into_iter().collect();
+    }
+    // The left column may start higher, and the right one end lower.
+    let mut taken = 0;
+    for (range, _) in &mut runs {
+        range.start = range.start.max(taken);
+        range.start -= stretch[taken..range.start].iter().rev().take_while(|line| line.right() < gutter).count();
+        range.end += stretch[range.end..].iter().take_while(|line| line.left() >= gutter).count();
+        taken = range.end;
+    }
+    runs
+}
+
+/// Splits lines wherever all above was drawn before all below, which never happens within columns drawn in turn.
+fn drawn_together(lines: &[Line]) -> Vec<Range<usize>> {
+    let mut groups: Vec<(Range<usize>, usize)> = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let sequences = || line.0.iter().map(|fragment| fragment.sequence);
+        let (mut start, first, mut last) = (index, sequences().min().unwrap_or(0), sequences().max().unwrap_or(0));
+        while let Some((range, latest)) = groups.pop_if(|(_, latest)| *latest > first) {
+            (start, last) = (range.start, last.max(latest));
+        }
+        groups.push((start..index + 1, last));
+    }
+    groups.into_iter().map(|(range, _)| range).collect()
 }
 
 /// How sure it is that the lines are two columns: 0 if they are not.

@@ -18,15 +18,37 @@ pub struct Fragment {
     pub size: f64,
     /// The position in the order of drawing.
     pub sequence: usize,
+    pub spaces: Vec<Space>,
     pub fonts: Vec<usize>,
     pub is_bold: bool,
     pub is_monospace: bool,
     pub table_html: Option<String>,
 }
 
+/// A space in a fragment: where it is in the text, and the gap on the page.
+pub struct Space {
+    pub index: usize,
+    pub left: f64,
+    pub right: f64,
+}
+
 impl Fragment {
     pub fn width(&self) -> f64 {
         self.right - self.left
+    }
+
+    /// The text in pieces, cut at the spaces that prove to lie between two tightly set cells.
+    pub fn pieces(&self, is_boundary: impl Fn(&Space) -> bool) -> Vec<Self> {
+        let end = Space { index: self.text.len(), left: self.right, right: self.right };
+        let (mut start, mut left) = (0, self.left);
+        let piece = |space: &Space| {
+            let text = self.text[start..space.index].to_owned();
+            let piece =
+                Self { text, left, right: space.left, spaces: vec![], fonts: vec![], table_html: None, ..*self };
+            (start, left) = (space.index + 1, space.right);
+            piece
+        };
+        self.spaces.iter().filter(|space| is_boundary(space)).chain([&end]).map(piece).collect()
     }
 }
 

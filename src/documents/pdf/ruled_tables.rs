@@ -1,5 +1,7 @@
 //! Tables whose cells are marked out by lines.
 
+use std::collections::HashSet;
+
 use hayro_interpret::kurbo::{Point, Rect};
 
 use super::line::{Fragment, Line, join, lines, to_html};
@@ -17,13 +19,12 @@ pub fn gather(layer: &mut Layer) {
     let rules = std::mem::take(&mut layer.rules);
     for grid in connected(rules).iter().filter_map(|rules| Lattice::new(rules)).take(MAX_TABLES) {
         let inside = |fragment: &Fragment| fragment.table_html.is_none() && grid.area.contains(anchor(fragment));
-        let mut filled: Vec<_> =
-            layer.fragments.iter().filter(|found| inside(found)).map(|found| grid.owner(found)).collect();
-        filled.sort_unstable();
-        filled.dedup();
+        let content: Vec<_> =
+            layer.fragments.iter().filter(|found| inside(found)).flat_map(|found| grid.split(found)).collect();
+        let filled = content.iter().map(|piece| grid.owner(anchor(piece))).collect::<HashSet<_>>().len();
         // The grid behind a chart is mostly empty, and a frame around a page has few cells.
-        if filled.len() >= 4 && filled.len() * 5 >= grid.owners.len() {
-            let content = layer.fragments.extract_if(.., |fragment| inside(fragment)).collect();
+        if filled >= 4 && filled * 5 >= grid.owners.len() {
+            layer.fragments.retain(|fragment| !inside(fragment));
             layer.fragments.push(grid.table(content));
         }
     }
@@ -97,15 +98,19 @@ impl Lattice {
         Some(Self { area, xs, ys, owners })
     }
 
-    fn owner(&self, fragment: &Fragment) -> usize {
-        let Point { x, y } = anchor(fragment);
+    fn split(&self, fragment: &Fragment) -> Vec<Fragment> {
+        let owner = |x| self.owner(Point { x, ..anchor(fragment) });
+        fragment.pieces(|space| owner(space.left - 0.5) != owner(space.right + 0.5))
+    }
+
+    fn owner(&self, Point { x, y }: Point) -> usize {
         self.owners[band(&self.ys, y) * (self.xs.len() - 1) + band(&self.xs, x)]
     }
 
     fn table(&self, content: Vec<Fragment>) -> Fragment {
         let (sequence, size) = (content[0].sequence, content[0].size);
         let mut slots: Vec<Vec<Fragment>> = self.owners.iter().map(|_| Vec::new()).collect();
-        content.into_iter().for_each(|fragment| slots[self.owner(&fragment)].push(fragment));
+        content.into_iter().for_each(|fragment| slots[self.owner(anchor(&fragment))].push(fragment));
 
         let mut rows = Vec::new();
         for owners in self.owners.chunks(self.xs.len() - 1) {

@@ -1,12 +1,18 @@
 //! Tables that only alignment marks out.
 
+use std::cmp::Ordering;
+use std::ops::Range;
+
 use super::blocks::{has_leader, list_marker};
-use super::line::{Fragment, Line, join, to_html};
+use super::line::{Line, Space, join, to_html};
+use super::typesetter::CELL_GAP;
 use super::unicode::logical_order;
 use crate::documents::html::Cell;
 
 /// The widest step from one row to the next, as a multiple of the text's size.
 const MAX_ROW_PITCH: f64 = 3.2;
+/// Edges this close, in points, are aligned.
+const ALIGNMENT: f64 = 0.5;
 const MAX_COLUMNS: usize = 64;
 /// Bounds the work for each line that might begin a table. A longer table goes on as a second one.
 const MAX_LINES: usize = 200;
@@ -25,7 +31,7 @@ pub fn leading_table(lines: &[Line]) -> Option<(Vec<Vec<Cell>>, usize)> {
     let mut widths: Vec<_> = lines.iter().map(|line| line.0.len()).filter(|&width| width > 1).collect();
     widths.sort_unstable();
     let usual_width = widths[widths.len() / 2];
-    let columns = columns(lines.iter().filter(|line| line.0.len() >= usual_width).flat_map(|line| &line.0));
+    let columns = columns(&lines.iter().filter(|line| line.0.len() >= usual_width).collect::<Vec<_>>());
     // Loosely justified prose and formulas have gaps too, but those do not line up.
     if columns.len() < usual_width || columns.len() > MAX_COLUMNS || widths.len() * usual_width < 6 {
         return None;
@@ -34,14 +40,14 @@ pub fn leading_table(lines: &[Line]) -> Option<(Vec<Vec<Cell>>, usize)> {
     let mut rows: Vec<Vec<String>> = Vec::new();
     let mut last_baseline = f64::MIN;
     for line in lines {
-        let column_of =
-            |fragment: &Fragment| columns.partition_point(|&end| end <= fragment.left).min(columns.len() - 1);
         let is_close = line.main().baseline - last_baseline < 1.5 * line.main().size;
-        if !(is_close && column_of(&line.0[0]) > 0 && line.0.len() == 1) {
+        if !(is_close && column_at(&columns, line.left()) > 0 && line.0.len() == 1) {
             rows.push(vec![String::new(); columns.len()]);
         }
-        for fragment in &line.0 {
-            join(&mut rows.last_mut()?[column_of(fragment)], &logical_order(fragment.text.clone()), |_| false);
+        // The widest cell of a column may come within a space of the next one.
+        let is_boundary = |space: &Space| columns.binary_search_by(|column| near(column.start, space.right)).is_ok();
+        for piece in line.0.iter().flat_map(|fragment| fragment.pieces(is_boundary)) {
+            join(&mut rows.last_mut()?[column_at(&columns, piece.left)], &logical_order(piece.text), |_| false);
         }
         last_baseline = line.main().baseline;
     }
@@ -52,20 +58,37 @@ pub fn leading_table(lines: &[Line]) -> Option<(Vec<Vec<Cell>>, usize)> {
 fn is_row(line: &Line) -> bool {
     let is_list_item =
         line.0.len() == 2 && list_marker(&line.text()).is_some_and(|(_, end)| end > line.0[0].text.len());
-    let has_gap = line.0.windows(2).any(|pair| pair[1].left - pair[0].right > 0.8 * pair[0].size);
+    let has_gap = line.0.windows(2).any(|pair| pair[1].left - pair[0].right > CELL_GAP * pair[0].size);
     has_gap && !is_list_item && !line.0.iter().any(|fragment| has_leader(&fragment.text))
 }
 
-/// The right edge of each stack of fragments that overlap horizontally.
-fn columns<'a>(fragments: impl Iterator<Item = &'a Fragment>) -> Vec<f64> {
-    let mut fragments: Vec<_> = fragments.collect();
+fn near(a: f64, b: f64) -> Ordering {
+    if (a - b).abs() < ALIGNMENT { Ordering::Equal } else { a.total_cmp(&b) }
+}
+
+fn column_at(columns: &[Range<f64>], x: f64) -> usize {
+    columns.partition_point(|column| column.end <= x).min(columns.len() - 1)
+}
+
+/// The extent of each stack of fragments that overlap horizontally.
+fn columns(lines: &[&Line]) -> Vec<Range<f64>> {
+    let mut fragments: Vec<_> = lines.iter().flat_map(|line| &line.0).collect();
     fragments.sort_by(|a, b| a.left.total_cmp(&b.left));
-    let mut ends: Vec<f64> = Vec::new();
+    let mut columns: Vec<Range<f64>> = Vec::new();
     for fragment in fragments {
-        match ends.last_mut() {
-            Some(end) if fragment.left < *end + fragment.size * 0.3 => *end = end.max(fragment.right),
-            _ => ends.push(fragment.right),
+        match columns.last_mut() {
+            Some(column) if fragment.left < column.end => column.end = column.end.max(fragment.right),
+            _ => columns.push(fragment.left..fragment.right),
         }
     }
-    ends
+    // A header set left and figures set right are two stacks, but no line has text in both.
+    if columns.len() <= MAX_COLUMNS {
+        columns.dedup_by(|next, kept| {
+            let has = |line: &Line, column: &Range<f64>| line.0.iter().any(|found| column.contains(&found.left));
+            let is_same = !lines.iter().any(|line| has(line, kept) && has(line, next));
+            kept.end = if is_same { next.end } else { kept.end };
+            is_same
+        });
+    }
+    columns
 }

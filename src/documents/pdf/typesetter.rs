@@ -4,13 +4,31 @@ use std::collections::BTreeMap;
 
 use hayro_interpret::kurbo::{Affine, Point, Rect};
 
-use super::line::{Fragment, LOWER, RAISE};
+use super::line::{Fragment, LOWER, RAISE, Space};
 use super::unicode;
 
-/// Gaps, as shares of the font size: one that is a space, and one that may be between columns.
+/// Gaps, as shares of the font size: the least between words, between cells, and between columns.
 const WORD_GAP: f64 = 0.13;
+pub const CELL_GAP: f64 = 0.22;
 const COLUMN_GAP: f64 = 0.85;
+/// Justification spreads Chinese and Japanese characters by up to this much.
+const CJK_GAP: f64 = 0.4;
 pub const MAX_PAGE_GLYPHS: usize = 1_000_000;
+
+impl Layer {
+    /// Turns a dot into a bullet if it stands just before some text. Browsers draw bullets as shapes.
+    pub fn attach_bullet(&mut self, dot: Point) {
+        let follows = |fragment: &&mut Fragment| {
+            let (across, down) = (fragment.left - dot.x, fragment.baseline - dot.y);
+            (0.4..1.6).contains(&(across / fragment.size)) && (0.15..0.55).contains(&(down / fragment.size))
+        };
+        if let Some(fragment) = self.fragments.iter_mut().find(follows) {
+            fragment.text.insert_str(0, "• ");
+            fragment.spaces.clear();
+            fragment.left = dot.x;
+        }
+    }
+}
 
 pub fn upright(degrees: u16) -> Affine {
     Affine::rotate(-f64::from(degrees).to_radians())
@@ -40,6 +58,8 @@ pub struct Typesetter {
     current: Option<Fragment>,
     is_raised: bool,
     after_space: bool,
+    /// Spaces drawn as glyphs, less those that were only gaps.
+    space_balance: isize,
     pub glyphs: usize,
     pub unnamed_glyphs: usize,
     pub guessed_glyphs: usize,
@@ -49,6 +69,7 @@ impl Typesetter {
     pub fn add(&mut self, mark: &Mark, text: &str) {
         if text.chars().all(char::is_whitespace) {
             self.after_space = true;
+            self.space_balance += 1;
             return;
         }
         self.glyphs += 1;
@@ -56,10 +77,15 @@ impl Typesetter {
             return;
         }
         let Point { x, y } = mark.origin;
+        // Where spaces are drawn, a gap without one is between cells, however narrow it is.
+        let expects_space = self.space_balance > 0 && !self.after_space && !text.starts_with(unicode::is_unspaced);
+        let widest_gap = if expects_space { CELL_GAP } else { COLUMN_GAP };
         let continues = |fragment: &Fragment| {
             let em = fragment.size.max(mark.size);
-            (y - fragment.baseline).abs() < 0.55 * em && (-0.7..COLUMN_GAP).contains(&((x - fragment.right) / em))
+            (y - fragment.baseline).abs() < 0.55 * em && (-0.7..widest_gap).contains(&((x - fragment.right) / em))
         };
+        let is_gap = |fragment: &Fragment| (WORD_GAP..COLUMN_GAP).contains(&((x - fragment.right) / mark.size));
+        self.space_balance -= isize::from(!self.after_space && self.current.as_ref().is_some_and(is_gap));
         if !self.current.as_ref().is_some_and(continues) {
             self.end_fragment();
         }
@@ -71,15 +97,22 @@ impl Typesetter {
         if size > fragment.size * 1.1 && fragment.text.len() < 8 && !self.is_raised {
             if y - fragment.baseline > 0.2 * size {
                 fragment.text = format!("{RAISE}{}{LOWER}", fragment.text.replace([RAISE, LOWER], ""));
+                fragment.spaces.clear();
             }
             (fragment.size, fragment.baseline) = (size, y);
         }
         let is_raised = size < fragment.size * 0.9 && fragment.baseline - y > 0.25 * fragment.size;
         let gap = x - fragment.right;
         let is_cjk = || text.starts_with(unicode::is_unspaced) && fragment.text.ends_with(unicode::is_unspaced);
-        let is_spaced = gap > WORD_GAP * size && !is_cjk() || self.after_space && gap > 0.03 * size;
+        let is_spaced =
+            gap > WORD_GAP * size && (gap > CJK_GAP * size || !is_cjk()) || self.after_space && gap > 0.03 * size;
         fragment.text.extend((self.is_raised && !is_raised).then_some(LOWER));
-        fragment.text.extend((is_spaced && !fragment.text.is_empty()).then_some(' '));
+        if is_spaced && !fragment.text.is_empty() {
+            // Raised text stays in one piece, so that its brackets do.
+            let space = Space { index: fragment.text.len(), left: fragment.right, right: x };
+            fragment.spaces.extend((!(is_raised && self.is_raised)).then_some(space));
+            fragment.text.push(' ');
+        }
         fragment.text.extend((is_raised && !self.is_raised).then_some(RAISE));
         if text.starts_with(unicode::is_right_to_left) {
             // The line will be reversed, and a ligature's letters must come out in order.

@@ -96,3 +96,12 @@ fn an_encrypted_or_blank_file_is_an_error() {
     let blank = with_parts("report.docx", &[("word/document.xml", "<document><body><p/></body></document>")]);
     assert_eq!(read(&blank, None), Err(DocumentError::Empty));
 }
+
+#[test]
+fn numbers_at_the_edge_of_a_format_stay_true() {
+    // Style 2 is money, and style 1 a date.
+    let cells = r#"<c s="2"><v>1.005</v></c><c s="2"><v>1e20</v></c><c s="1"><v>-5</v></c>"#;
+    let sheet = format!("<worksheet><row>{cells}</row></worksheet>");
+    let document = read(&with_parts("fees.xlsx", &[("xl/worksheets/sheet1.xml", &sheet)]), Some(1)).unwrap();
+    assert_contains(&html(&document), "<th>$1.01</th><th>100000000000000000000</th><th>-5</th>");
+}

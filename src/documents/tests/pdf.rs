@@ -67,3 +67,16 @@ fn padding_is_not_truncation() {
     let padded = [fixture("report.pdf"), vec![0; 10_000]].concat();
     assert_eq!(read(&padded, None), read(&fixture("report.pdf"), None));
 }
+
+#[test]
+fn a_page_as_a_browser_prints_it() {
+    assert_eq!(
+        html(&read(&fixture("printed.pdf"), None).unwrap()),
+        "<ul><li>Rope and tar</li><li>Sail</li></ul><table><tr><th>Port</th><th>Ships</th></tr>\
+         <tr><td>North quay</td><td>12</td></tr><tr><td>Mole</td><td>3</td></tr></table>\
+         <p>The harbour opens at dawn, when the first boats come in and the gulls gather on the quay to wait for \
+         whatever falls from the baskets that the crews carry up the steps to the market, where buyers from the \
+         inland towns have been standing since well before sunrise with their carts and their long lists of what \
+         the kitchens want for the evening.</p><p>A closing remark under the columns.</p>"
+    );
+}
