@@ -104,8 +104,10 @@ impl Typesetter {
         let is_raised = size < fragment.size * 0.9 && fragment.baseline - y > 0.25 * fragment.size;
         let gap = x - fragment.right;
         let is_cjk = || text.starts_with(unicode::is_unspaced) && fragment.text.ends_with(unicode::is_unspaced);
+        // An accent is centred over its letter, so it starts late.
+        let word_gap = if text.starts_with(unicode::is_accent) { CELL_GAP } else { WORD_GAP };
         let is_spaced =
-            gap > WORD_GAP * size && (gap > CJK_GAP * size || !is_cjk()) || self.after_space && gap > 0.03 * size;
+            gap > word_gap * size && (gap > CJK_GAP * size || !is_cjk()) || self.after_space && gap > 0.03 * size;
         fragment.text.extend((self.is_raised && !is_raised).then_some(LOWER));
         if is_spaced && !fragment.text.is_empty() {
             // Raised text stays in one piece, so that its brackets do.

@@ -14,6 +14,11 @@ pub fn push(text: &mut String, character: char) {
             None => text.push(character),
         },
         '\u{FB00}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}' | '\u{2F00}'..='\u{2FDF}' => text.extend(character.nfkc()),
+        // A cedilla may also follow its letter.
+        '¸' if text.ends_with(['c', 'C']) => {
+            let letter = text.pop().and_then(|letter| accented(letter, character));
+            text.extend(letter);
+        }
         '\u{AD}' => text.push('-'),
         // Word's bullets, from the Symbol and Wingdings fonts.
         '\u{F0B7}' | '\u{F0A7}' | '\u{F0D8}' | '\u{F076}' | '\u{F0FC}' | '\u{7F}' => text.push('•'),
@@ -35,6 +40,10 @@ fn accented(letter: char, accent: char) -> Option<char> {
         _ => return None,
     };
     compose(if letter == 'ı' { 'i' } else { letter }, mark)
+}
+
+pub fn is_accent(character: char) -> bool {
+    !character.is_ascii() && accented('a', character).is_some()
 }
 
 /// Whether the character's script puts no spaces between words.
@@ -68,5 +77,22 @@ fn reverse_runs(characters: &mut [char], belongs: impl Fn(char) -> bool, ends_ru
         if let Some((first, last)) = run.iter().position(|&c| belongs(c)).zip(run.iter().rposition(|&c| belongs(c))) {
             run[first..=last].reverse();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ligatures_and_accents_become_letters() {
+        let mut text = String::new();
+        "ﬁnal produc¸˜ao t´ıtulo".chars().for_each(|character| push(&mut text, character));
+        assert_eq!(text, "final produção título");
+    }
+
+    #[test]
+    fn hebrew_is_reversed_and_its_numbers_are_not() {
+        assert_eq!(logical_order("םלוע 123 םולש".into()), "שלום 123 עולם");
     }
 }
