@@ -15,18 +15,15 @@ macro_rules! pattern {
 }
 pub(crate) use pattern;
 
-/// The encoding that `label` names, else the one that the bytes look like.
-pub fn encoding(bytes: &[u8], label: Option<&str>) -> &'static Encoding {
-    label.and_then(|label| Encoding::for_label(label.as_bytes())).unwrap_or_else(|| {
+/// Decodes as a browser does: by a byte order mark, else by `label`, else as what the bytes look like.
+pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
+    let labelled = label.and_then(|label| Encoding::for_label(label.as_bytes()));
+    let encoding = labelled.or(str::from_utf8(bytes).ok().map(|_| encoding_rs::UTF_8)).unwrap_or_else(|| {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(bytes, true);
         detector.guess(None, Utf8Detection::Allow)
-    })
-}
-
-/// Decodes as a browser does: a byte order mark wins over `label`.
-pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
-    encoding(bytes, label).decode(bytes).0
+    });
+    encoding.decode(bytes).0
 }
 
 /// `text` without the characters that show nothing and can carry a message; `None` if it has none.
@@ -120,7 +117,8 @@ mod tests {
         assert_eq!(clean("😀\u{FE01}\u{E0110}\u{E0111}!"), "😀\u{FE01}!");
         assert_eq!(clean("🏴\u{E0068}\u{E0069}\u{E007F}"), "🏴");
         let scotland = "🏴\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}";
-        for kept in ["می\u{200C}کاریم", "❤\u{FE0F}\u{200D}🔥", "1\u{FE0F}\u{20E3}", "क्\u{200D}ष", scotland] {
+        for kept in ["می\u{200C}کاریم", "❤\u{FE0F}\u{200D}🔥", "1\u{FE0F}\u{20E3}", "क्\u{200D}ष", scotland]
+        {
             assert_eq!(clean(kept), kept);
         }
     }

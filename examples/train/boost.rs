@@ -25,7 +25,8 @@ impl Column {
         sample.sort_unstable_by(f32::total_cmp);
         let mut thresholds: Vec<f32> = (0..BINS - 1).map(|bin| sample[bin * sample.len() / (BINS - 1)]).collect();
         thresholds.dedup();
-        let bins = examples.iter().map(|(row, _)| thresholds.partition_point(|it| row.0[feature] > *it) as u8).collect();
+        let bins =
+            examples.iter().map(|(row, _)| thresholds.partition_point(|it| row.0[feature] > *it) as u8).collect();
         Self { thresholds, bins }
     }
 }

@@ -65,7 +65,13 @@ pub fn samples(pages: &[Page]) -> Vec<Sample> {
         let visible = Visible::of(&dom, &page.url, &Options::default()).ok()?;
         let layout = Layout::of(&visible);
         let labels = labels::align(&layout.blocks, &page.reference)?;
-        Some(Sample { site: page.site, terms: Terms::of(&dom, &layout), rows: page_features(&visible, &layout), layout, labels })
+        Some(Sample {
+            site: page.site,
+            terms: Terms::of(&dom, &layout),
+            rows: page_features(&visible, &layout),
+            layout,
+            labels,
+        })
     };
     pages.iter().filter_map(sample).collect()
 }

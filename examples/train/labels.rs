@@ -57,8 +57,9 @@ pub fn align(blocks: &[Block], reference: &str) -> Option<Vec<Label>> {
         shares[index] = if share > 0.6 { claimed } else { claimed.min(share) };
         found += shares[index] * terms.len() as f32;
     }
-    let label = |(block, share): (&Block, f32)| {
-        Label { share, weight: 300.0 * (block.words.min(400) as f32).powf(0.85) / (wanted.len() as f32 + 150.0) / 10.0 }
+    let label = |(block, share): (&Block, f32)| Label {
+        share,
+        weight: 300.0 * (block.words.min(400) as f32).powf(0.85) / (wanted.len() as f32 + 150.0) / 10.0,
     };
     (found > 0.4 * wanted.len() as f32).then(|| blocks.iter().zip(shares).map(label).collect())
 }

@@ -33,7 +33,9 @@ type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
 fn main() -> Outcome {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [command, corpus, path] = arguments.as_slice() else { return Err("usage: train fit|folds|predict WCXB PATH".into()) };
+    let [command, corpus, path] = arguments.as_slice() else {
+        return Err("usage: train fit|folds|predict WCXB PATH".into());
+    };
     let (pages, path) = (corpus::read(Path::new(corpus))?, Path::new(path));
     match command.as_str() {
         "fit" => fs::write(path, fit(&corpus::samples(&pages).iter().collect::<Vec<_>>()).to_bytes())?,
@@ -61,7 +63,8 @@ fn fit(samples: &[&Sample]) -> Model {
     let mut rows: Vec<Vec<Row>> = samples.iter().enumerate().map(|(index, it)| vocabulary.rows(it, index)).collect();
     let grow = |rows: &[Vec<Row>], wanted: &dyn Fn(&Sample) -> bool, features, trees| -> Forest {
         let chosen = samples.iter().zip(rows).filter(|(sample, _)| wanted(sample));
-        let examples = chosen.flat_map(|(sample, rows)| rows.iter().zip(&sample.labels)).filter(|(_, it)| it.weight > 0.0);
+        let examples =
+            chosen.flat_map(|(sample, rows)| rows.iter().zip(&sample.labels)).filter(|(_, it)| it.weight > 0.0);
         boost::fit(&examples.collect::<Vec<_>>(), features, trees)
     };
     let first_features = FEATURES - CONTEXT_FEATURES;

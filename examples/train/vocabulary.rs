@@ -27,10 +27,13 @@ impl Vocabulary {
             let layout = &sample.layout;
             let words = layout.totals(|_, block| block.words as f32);
             let content = layout.totals(|index, block| sample.labels[index].share * block.words as f32);
-            let by_group = layout.groups.iter().map(|group| group.blocks.clone()).zip(&sample.terms.names).map(|it| (it, 0.4));
+            let by_group =
+                layout.groups.iter().map(|group| group.blocks.clone()).zip(&sample.terms.names).map(|it| (it, 0.4));
             let usual = |index: usize| if layout.blocks[index].words > 8 { 0.7 } else { 0.25 };
-            let by_block = sample.terms.words.iter().enumerate().map(|(index, terms)| ((index..index + 1, terms), usual(index)));
-            for ((blocks, terms), usual) in by_group.chain(by_block).filter(|((blocks, _), _)| words.over(blocks) > 0.0) {
+            let by_block =
+                sample.terms.words.iter().enumerate().map(|(index, terms)| ((index..index + 1, terms), usual(index)));
+            for ((blocks, terms), usual) in by_group.chain(by_block).filter(|((blocks, _), _)| words.over(blocks) > 0.0)
+            {
                 let weight = words.over(&blocks).sqrt();
                 for term in terms {
                     let (sum, total) = seen.entry((sample.site, *term)).or_default();
@@ -54,7 +57,9 @@ impl Vocabulary {
 
     /// A training page's rows, with its terms scored as they would be if its site were new to us.
     pub fn rows(&self, sample: &Sample, index: usize) -> Vec<Row> {
-        let unseen = [&sample.terms.words, &sample.terms.names].into_iter().take([1, 2].get(index % BLIND_EVERY).map_or(0, |it| *it));
+        let unseen = [&sample.terms.words, &sample.terms.names]
+            .into_iter()
+            .take([1, 2].get(index % BLIND_EVERY).map_or(0, |it| *it));
         let unseen: HashSet<&u32> = unseen.flatten().flatten().collect();
         let mut rows = sample.rows.clone();
         Lexicon::fill(&mut rows, &sample.layout, &sample.terms, |term| {

@@ -42,7 +42,12 @@ pub fn remove_unseen(dom: &Dom, options: &Options, removed: &mut Removed) {
         return;
     }
     for fallback in fallbacks {
-        let stand_in = fallback.preceding().take(3).chain(fallback.following().take(2)).filter_map(|it| it.descendants().take(6).find(|it| it.name() == "img")).next();
+        let stand_in = fallback
+            .preceding()
+            .take(3)
+            .chain(fallback.following().take(2))
+            .filter_map(|it| it.descendants().take(6).find(|it| it.name() == "img"))
+            .next();
         match (fallback.find("img"), stand_in) {
             (Some(_), Some(image)) if address::real_source(image).is_some() => fallback.remove(),
             (Some(_), _) if !fallback.has_text() => stand_in.into_iter().for_each(Node::remove),
@@ -61,21 +66,27 @@ pub fn remove_overlays(dom: &Dom, removed: &mut Removed) -> bool {
     let mut judged_until = 0;
     let mut dialogs = Vec::new();
     each_element(dom, |node| {
-        let is_dialog = matches!(node.role(), "dialog" | "alertdialog") || node.has_attr("aria-modal") || node.name() == "dialog";
+        let is_dialog =
+            matches!(node.role(), "dialog" | "alertdialog") || node.has_attr("aria-modal") || node.name() == "dialog";
         let is_named = node.layout().block && node.is_named(consent_names);
         if node.id() < judged_until || !(is_dialog || is_named || node.layout().fixed) {
             return;
         }
-        let is_page = |it: Node| matches!(it.name(), "body" | "html" | "main" | "article" | "pre") || it.role() == "main";
+        let is_page =
+            |it: Node| matches!(it.name(), "body" | "html" | "main" | "article" | "pre") || it.role() == "main";
         if node.descendants().any(|it| is_page(it) || (it.name() == "h1" && !is_dialog)) {
             return;
         }
         judged_until = node.end();
         let text = node.text_up_to(4_000);
         let asks = node.descendants().any(is_consent_button);
-        let in_content = !is_dialog && !node.layout().fixed && node.ancestors().any(|it| matches!(it.name(), "main" | "article"));
+        let in_content =
+            !is_dialog && !node.layout().fixed && node.ancestors().any(|it| matches!(it.name(), "main" | "article"));
         let has_button = node.descendants().any(|it| it.name() == "button" || it.name() == "iframe");
-        let is_banner = match (is_named, consent_words.is_match(&text) || node.attr("aria-label").is_some_and(|it| consent_words.is_match(it))) {
+        let is_banner = match (
+            is_named,
+            consent_words.is_match(&text) || node.attr("aria-label").is_some_and(|it| consent_words.is_match(it)),
+        ) {
             (true, true) => asks || (has_button && !in_content),
             (true, false) => asks && !in_content,
             (false, mentions) => mentions && asks && (is_dialog || text.len() < 1_500),
@@ -116,7 +127,7 @@ pub fn remove_furniture(dom: &Dom) {
             _ => false,
         };
         let names = pattern!(
-            r"(?-u)(?:^|\s)(?:mw-editsection|headerlink|hash-link|sr-only|visually-?hidden|screen-reader-text|material-(?:icons|symbols)\S*|skip-link)(?:\s|$)"
+            r"(?-u)(?:^|\s)(?:mw-editsection|headerlink|hash-link|sr-only|visually-?hidden|screen-reader-text|material-(?:icons|symbols)[\w-]*|skip-link)(?:\s|$)"
         );
         if is_furniture || (node.is_named(names) && node.end() - node.id() < 40 && node.heading_level() != Some(1)) {
             node.remove();
@@ -125,12 +136,15 @@ pub fn remove_furniture(dom: &Dom) {
 }
 
 fn is_task_box(input: Node) -> bool {
-    input.attr("type") == Some("checkbox") && input.has_attr("disabled") && input.ancestors().take(2).any(|it| it.name() == "li")
+    input.attr("type") == Some("checkbox")
+        && input.has_attr("disabled")
+        && input.ancestors().take(2).any(|it| it.name() == "li")
 }
 
 /// A link to the heading that it sits in keeps its words; only a bare sign goes.
 fn is_permalink(link: Node) -> bool {
-    link.attr("href").is_some_and(|href| href.contains('#')) && matches!(&*link.text_up_to(8), "#" | "¶" | "§" | "🔗" | "↑" | "⚓")
+    link.attr("href").is_some_and(|href| href.contains('#'))
+        && matches!(&*link.text_up_to(8), "#" | "¶" | "§" | "🔗" | "↑" | "⚓")
 }
 
 fn is_beside_code(button: Node) -> bool {

@@ -139,7 +139,8 @@ fn cause(node: Node, style: &Style) -> Option<Cause> {
 /// Images wait transparent until they have loaded, and we do not load them.
 fn is_lazy(image: Node, style: &Style) -> bool {
     cause(image, style) == Some(Cause::Transparent)
-        && (style.has(Flag::Transition) || image.attributes().any(|(name, _)| name == "loading" || name.starts_with("data-")))
+        && (style.has(Flag::Transition)
+            || image.attributes().any(|(name, _)| name == "loading" || name.starts_with("data-")))
 }
 
 /// Whether something other than an ancestor's background may be painted behind this element's text.
@@ -217,7 +218,9 @@ impl Inherited {
         }
         let background = self.background?;
         let seen = blend(rgb, alpha, background);
-        (0..3).all(|channel| (seen[channel] - background[channel]).abs() <= SAME_COLOR_TOLERANCE).then_some(Cause::SameColor)
+        (0..3)
+            .all(|channel| (seen[channel] - background[channel]).abs() <= SAME_COLOR_TOLERANCE)
+            .then_some(Cause::SameColor)
     }
 }
 

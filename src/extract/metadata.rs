@@ -36,7 +36,9 @@ impl Metadata {
         let mut found = Self::default();
         let mut things = Vec::new();
         let mut page_title = None;
-        for node in dom.all_elements().filter(|node| matches!(node.name(), "html" | "title" | "meta" | "link" | "script")) {
+        for node in
+            dom.all_elements().filter(|node| matches!(node.name(), "html" | "title" | "meta" | "link" | "script"))
+        {
             match node.name() {
                 _ if node.ancestors().any(|it| matches!(it.name(), "iframe" | "frame" | "svg")) => {}
                 "html" => found.language = node.attr("lang").and_then(clean),
@@ -72,36 +74,49 @@ impl Metadata {
     }
 
     fn tag(&self, names: &[&str]) -> Option<String> {
-        names.iter().find_map(|name| self.tags.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))).map(|it| it.1.clone())
+        names
+            .iter()
+            .find_map(|name| self.tags.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)))
+            .map(|it| it.1.clone())
     }
 
     fn describe(&mut self, dom: &Dom, things: &[Value], page_title: Option<String>) {
-        let is_work = |thing: &&Value| kinds_of(thing).any(|it| pattern!("Article|Posting|Recipe|Product|Question|Report").is_match(it));
+        let is_work = |thing: &&Value| {
+            kinds_of(thing).any(|it| pattern!("Article|Posting|Recipe|Product|Question|Report").is_match(it))
+        };
         let is_page = |thing: &&Value| kinds_of(thing).any(|it| it.ends_with("Page"));
         let ranked = || things.iter().filter(is_work).chain(things.iter().filter(is_page));
         let declared = |key: &str| ranked().find_map(|thing| name_of(thing.get(key)?, things));
-        let visible = |test: &dyn Fn(Node) -> Option<String>| dom.root().descendants().filter(|it| it.is_element()).find_map(test);
+        let visible = |test: &dyn Fn(Node) -> Option<String>| {
+            dom.root().descendants().filter(|it| it.is_element()).find_map(test)
+        };
 
         let titles = [page_title, self.tag(&["og:title", "twitter:title"]), declared("headline")];
         self.title = title(dom, &titles, self.tag(&["og:site_name", "application-name"]));
-        self.description = self.tag(&["description", "og:description", "twitter:description"]).or_else(|| declared("description")).unwrap_or_default();
+        self.description = self
+            .tag(&["description", "og:description", "twitter:description"])
+            .or_else(|| declared("description"))
+            .unwrap_or_default();
         self.author = declared("author")
             .or_else(|| self.tag(&["author", "article:author", "dc.creator", "citation_author"]))
             .filter(|name| !name.starts_with("http"))
             .or_else(|| visible(&byline));
         self.published = declared("datePublished")
-            .or_else(|| self.tag(&["article:published_time", "datePublished", "date", "dc.date", "citation_publication_date"]))
+            .or_else(|| {
+                self.tag(&["article:published_time", "datePublished", "date", "dc.date", "citation_publication_date"])
+            })
             .or_else(|| visible(&dateline));
         self.language = self.language.take().or_else(|| declared("inLanguage")).or_else(|| self.tag(&["og:locale"]));
         if let Some(language) = &self.language {
             self.tags.insert("lang".into(), language.clone());
         }
-        let texts = things.iter().flat_map(|thing| ["articleBody", "description", "text"].map(|key| thing[key].as_str()));
+        let texts =
+            things.iter().flat_map(|thing| ["articleBody", "description", "text"].map(|key| thing[key].as_str()));
         self.declared_text = texts.flatten().collect::<Vec<_>>().join(" ");
     }
 }
 
-fn clean(text: &str) -> Option<String> {
+pub fn clean(text: &str) -> Option<String> {
     let text = one_line(&without_invisible(text).unwrap_or(text.to_owned()));
     (!text.is_empty()).then(|| shortened(&text, LONGEST_VALUE).into_owned())
 }
@@ -129,9 +144,12 @@ fn name_of(value: &Value, things: &[Value]) -> Option<String> {
         // Publishers put markup and entities in these strings.
         Value::String(text) if text.contains(['&', '<']) => clean(&Dom::parse(text).ok()?.root().text()),
         Value::String(text) => clean(text),
-        Value::Array(items) => clean(&items.iter().take(20).filter_map(|it| name_of(it, things)).collect::<Vec<_>>().join(", ")),
+        Value::Array(items) => {
+            clean(&items.iter().take(20).filter_map(|it| name_of(it, things)).collect::<Vec<_>>().join(", "))
+        }
         _ => {
-            let referred = || things.iter().find(|thing| thing.get("@id").is_some_and(|id| *id == value["@id"]))?.get("name");
+            let referred =
+                || things.iter().find(|thing| thing.get("@id").is_some_and(|id| *id == value["@id"]))?.get("name");
             name_of(value.get("name").or_else(referred).filter(|name| name.is_string())?, things)
         }
     }
@@ -146,7 +164,8 @@ fn byline(node: Node) -> Option<String> {
 }
 
 fn dateline(node: Node) -> Option<String> {
-    let is_of_article = || node.ancestors().any(|it| matches!(it.name(), "article" | "main")) || node.has_attr("pubdate");
+    let is_of_article =
+        || node.ancestors().any(|it| matches!(it.name(), "article" | "main")) || node.has_attr("pubdate");
     let is_marked = node.attr("itemprop") == Some("datePublished") || (node.name() == "time" && is_of_article());
     node.attr("datetime").or(node.attr("content")).filter(|date| is_marked && date.len() >= 10).and_then(clean)
 }
@@ -165,7 +184,8 @@ fn title(dom: &Dom, declared: &[Option<String>], site: Option<String>) -> String
     let separator = pattern!(r"\s+(?:[-–—|·•»«/~]|::)\s+|\s*[|｜]\s*");
     let site = site.as_deref().map(letters);
     let is_site = |part: &str| site.as_deref() == Some(&letters(part));
-    let mut candidates: Vec<(Node, String)> = headings(dom).take(12).map(|it| (it, it.text_up_to(LONGEST_TITLE))).collect();
+    let mut candidates: Vec<(Node, String)> =
+        headings(dom).take(12).map(|it| (it, it.text_up_to(LONGEST_TITLE))).collect();
     candidates.retain(|(_, text)| !text.is_empty() && !is_site(text));
     candidates.sort_by_key(|(node, _)| node.heading_level());
     for whole in declared.iter().flatten() {
@@ -174,7 +194,9 @@ fn title(dom: &Dom, declared: &[Option<String>], site: Option<String>) -> String
         let trailing: Vec<String> = cuts().map(|cut| letters(&whole[cut.end()..])).collect();
         let is_logo = |node: &Node| node.find("a").is_some_and(|link| link.attr("href") == Some("/"));
         let matching = |parts: &[String], deepest| {
-            let fits = |(node, text): &&(Node, String)| node.heading_level() <= Some(deepest) && !is_logo(node) && parts.contains(&letters(text));
+            let fits = |(node, text): &&(Node, String)| {
+                node.heading_level() <= Some(deepest) && !is_logo(node) && parts.contains(&letters(text))
+            };
             candidates.iter().find(fits).map(|(_, text)| text.clone())
         };
         let is_most_of_it = |text: &String| text.len() * 2 > whole.len();
@@ -189,7 +211,8 @@ fn title(dom: &Dom, declared: &[Option<String>], site: Option<String>) -> String
         (Some(first), _) if is_site(&whole[..first.start()]) => &whole[first.end()..],
         (_, Some(last)) if last.start() > 0 => {
             let (head, tail) = (&whole[..last.start()], &whole[last.end()..]);
-            let is_short_tail = words(tail).count() <= 4 && (words(head).count() >= 3 || last.as_str().contains(['|', '｜']));
+            let is_short_tail =
+                words(tail).count() <= 4 && (words(head).count() >= 3 || last.as_str().contains(['|', '｜']));
             if is_site(tail) || is_short_tail { head } else { whole }
         }
         _ => whole,

@@ -16,7 +16,7 @@ use serde::Serialize;
 use url::Url;
 
 pub use content::Decision;
-pub use metadata::Metadata;
+pub use metadata::{Metadata, Related};
 pub use summaries::{PageImage, PageLink};
 pub use verdict::Verdict;
 
@@ -51,6 +51,14 @@ pub struct Options {
     /// Record why each block was kept or dropped.
     pub explain: bool,
     pub style: markdown::Style,
+    /// The title, where it is known from outside the markup.
+    pub title: Option<String>,
+}
+
+impl Options {
+    pub fn has_selectors(&self) -> bool {
+        !self.target_selectors.is_empty() || !self.remove_selectors.is_empty()
+    }
 }
 
 #[derive(Debug, Default)]
@@ -101,7 +109,8 @@ impl<'a> Visible<'a> {
     /// a heading can become the title.
     pub fn of(dom: &'a Dom, url: &Url, options: &Options) -> Result<Self, ExtractError> {
         let declared_base = dom.all_elements().find(|node| node.name() == "base" && node.has_attr("href"));
-        let base = declared_base.and_then(|node| markdown::address::link(node.attr("href")?, url)).unwrap_or(url.clone());
+        let base =
+            declared_base.and_then(|node| markdown::address::link(node.attr("href")?, url)).unwrap_or(url.clone());
         let (mut notes, mut removed) = (Notes::default(), Removed::default());
         removed.count("invisibleUnicode", dom.cleaned_texts());
         remove_selected(dom, options);
@@ -111,7 +120,10 @@ impl<'a> Visible<'a> {
         let had_consent_banner = !options.keep_overlays && clutter::remove_overlays(dom, &mut removed);
         clutter::remove_furniture(dom);
         notes.find_footnotes(dom);
-        let metadata = Metadata::read(dom, &base);
+        let mut metadata = Metadata::read(dom, &base);
+        if let Some(title) = &options.title {
+            metadata.title = metadata::clean(title).unwrap_or_default();
+        }
         Ok(Self { dom, base, metadata, notes, removed, had_consent_banner, has_password_field })
     }
 }

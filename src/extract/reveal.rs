@@ -107,8 +107,14 @@ impl<'a> Controls<'a> {
         // A plain link to a fragment scrolls; it opens nothing.
         let opens = |control: &Node| {
             control.name() != "a"
-                || control.attributes().any(|(name, _)| name == "role" || name.starts_with("aria-") || name.starts_with("data-"))
-                || control.lineage().take(3).chain([node]).any(|it| it.is_named(pattern!("(?i-u)tab|toggle|accordion|more")))
+                || control
+                    .attributes()
+                    .any(|(name, _)| name == "role" || name.starts_with("aria-") || name.starts_with("data-"))
+                || control
+                    .lineage()
+                    .take(3)
+                    .chain([node])
+                    .any(|it| it.is_named(pattern!("(?i-u)tab|toggle|accordion|more")))
         };
         control.copied().filter(|control| !node.contains(*control) && opens(control))
     }
@@ -132,7 +138,8 @@ impl<'a> Controls<'a> {
         if self.by_period.iter().any(Option::is_none) || is_control(node) {
             return None;
         }
-        let names = || node.attributes().filter(|(name, _)| matches!(*name, "class" | "id") || name.starts_with("data-"));
+        let names =
+            || node.attributes().filter(|(name, _)| matches!(*name, "class" | "id") || name.starts_with("data-"));
         let mentions = |word: &regex::Regex| names().any(|(name, value)| word.is_match(name) || word.is_match(value));
         match (mentions(pattern!("(?i-u)month")), mentions(pattern!("(?i-u)year|annual"))) {
             (true, false) => Some(Period::Monthly),
@@ -213,7 +220,9 @@ fn comes_into_view(node: Node, cause: Cause, style: &Style) -> bool {
     let is_animated = || {
         style.has_any(&[Flag::Transition, Flag::Animation, Flag::Transformed])
             || node.is_named(pattern!(r"(?i-u)animat|reveal|fade-?(?:in|up)|\bwow\b|elementor-invisible"))
-            || node.attributes().any(|(name, _)| pattern!("^data-(?:aos|sal|scroll|animat|w-id|framer-appear)").is_match(name))
+            || node
+                .attributes()
+                .any(|(name, _)| pattern!("^data-(?:aos|sal|scroll|animat|w-id|framer-appear)").is_match(name))
     };
     match cause {
         Cause::Transparent | Cause::Invisible => is_animated() || is_slide(),

@@ -76,11 +76,14 @@ fn is_challenge(page: &Visible, text: &str, size: usize) -> bool {
     );
     let widgets = pattern!(r"(?i-u)\b(?:g-recaptcha|h-captcha|cf-turnstile)\b");
     let has = |marks: &regex::Regex| {
-        page.dom.all_elements().any(|node| node.is_named(marks) || node.attr("src").is_some_and(|src| marks.is_match(src)))
+        page.dom
+            .all_elements()
+            .any(|node| node.is_named(marks) || node.attr("src").is_some_and(|src| marks.is_match(src)))
     };
     // A contact or login form may carry a CAPTCHA too, but it asks for something else as well.
     let has_fields = || {
-        let is_field = |node: Node| node.name() == "textarea" || matches!(node.attr("type"), Some("email" | "password"));
+        let is_field =
+            |node: Node| node.name() == "textarea" || matches!(node.attr("type"), Some("email" | "password"));
         page.dom.all_elements().any(is_field)
     };
     let is_writing = page.dom.root().descendants().any(|node| matches!(node.name(), "article" | "pre")) && size > 40;
@@ -96,7 +99,9 @@ fn asks_for_login(page: &Visible, text: &str) -> bool {
 }
 
 fn asks_for_consent(page: &Visible, text: &str, size: usize) -> bool {
-    let headline = pattern!(r"(?i)^(?:before you continue|we value your privacy|your privacy|bevor sie|avant d.accéder|antes de (?:ir|continuar))");
+    let headline = pattern!(
+        r"(?i)^(?:before you continue|we value your privacy|your privacy|bevor sie|avant d.accéder|antes de (?:ir|continuar))"
+    );
     let is_only_a_request = (headline.is_match(text) || headline.is_match(&page.metadata.title) || size <= 60)
         && pattern!("(?i)cookies|consent").is_match(text)
         && page.dom.root().descendants().any(|node| node.name() == "button" && is_consent_button(node));
@@ -105,7 +110,11 @@ fn asks_for_consent(page: &Visible, text: &str, size: usize) -> bool {
 
 /// A shell that only says that it is loading, or whose scripts we did not run.
 fn is_unfinished(page: &Visible, text: &str) -> bool {
-    let runs_script = |node: Node| node.name() == "script" && node.attr("type").is_none_or(|kind| !kind.contains("json"));
-    let is_waiting = pattern!(r"(?i)\bloading(?: \w+){0,2} ?(?:…|\.\.\.)|^\W*(?:loading|please wait)\W*$|(?:enable|requires) javascript").is_match(text);
+    let runs_script =
+        |node: Node| node.name() == "script" && node.attr("type").is_none_or(|kind| !kind.contains("json"));
+    let is_waiting = pattern!(
+        r"(?i)\bloading(?: \w+){0,2} ?(?:…|\.\.\.)|^\W*(?:loading|please wait)\W*$|(?:enable|requires) javascript"
+    )
+    .is_match(text);
     (is_waiting || (text.is_empty() && !page.dom.is_rendered())) && page.dom.all_elements().any(runs_script)
 }

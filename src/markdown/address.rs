@@ -32,7 +32,9 @@ pub fn real_source<'a>(image: Node<'a>) -> Option<&'a str> {
     const DEFERRED: [&str; 7] =
         ["data-src", "data-original", "data-lazy-src", "data-lazy", "data-orig-src", "data-actualsrc", "data-url"];
     let is_real = |source: &&str| {
-        let placeholder = pattern!(r"(?i-u)^\s*(?:data:|blob:|about:|$)|\b(?:blank|spacer|placeholder|transparent|1x1|pixel|lazy|loading)\.(?:gif|png|svg)");
+        let placeholder = pattern!(
+            r"(?i-u)^\s*(?:data:|blob:|about:|$)|\b(?:blank|spacer|placeholder|transparent|1x1|pixel|lazy|loading)\.(?:gif|png|svg)"
+        );
         !placeholder.is_match(source)
     };
     let from_set = |node: Node<'a>| {

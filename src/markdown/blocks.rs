@@ -80,7 +80,8 @@ impl Writer<'_> {
         let hangs_from_item = std::mem::replace(&mut self.state.in_item, true) && number == 1;
         let mut indent = "    ".to_owned();
         for child in list.children() {
-            let is_item = child.name() == "li" || (child.layout().block && child.child_elements().any(|it| it.name() == "li"));
+            let is_item =
+                child.name() == "li" || (child.layout().block && child.child_elements().any(|it| it.name() == "li"));
             let is_sublist = matches!(child.name(), "ul" | "ol") && self.output.len() > start;
             if !is_sublist && (!is_item || self.notes.name_of(child).is_some()) {
                 self.node(child);
@@ -143,7 +144,11 @@ impl Writer<'_> {
     /// A frame gives its content, if that was read, and always its address.
     fn frame(&mut self, node: Node) {
         if node.child_elements().next().is_some() {
-            if self.style.quote_frames { self.quote(node) } else { self.children(node) }
+            if self.style.quote_frames {
+                self.quote(node)
+            } else {
+                self.children(node)
+            }
             self.end_paragraph();
         }
         self.embed(node, "Embedded frame");
@@ -168,7 +173,8 @@ fn holds_paragraphs(heading: Node) -> bool {
 
 fn is_callout(node: Node) -> bool {
     let names = pattern!("^(?:admonition|callout|markdown-alert|theme-admonition|notecard|note|warning|caution|tip)$");
-    node.role() == "note" || (matches!(node.name(), "div" | "aside") && node.classes().any(|class| names.is_match(class)))
+    node.role() == "note"
+        || (matches!(node.name(), "div" | "aside") && node.classes().any(|class| names.is_match(class)))
 }
 
 /// A table as HTML with nothing but its structure and text.
@@ -178,7 +184,8 @@ fn bare_html(node: Node) -> String {
     match name {
         "caption" => String::new(),
         "td" | "th" => {
-            let spans = ["colspan", "rowspan"].map(|it| Some(format!(" {it}=\"{}\"", node.attr(it)?.parse::<u32>().ok()?)));
+            let spans =
+                ["colspan", "rowspan"].map(|it| Some(format!(" {it}=\"{}\"", node.attr(it)?.parse::<u32>().ok()?)));
             let text = node.text().replace('&', "&amp;").replace('<', "&lt;");
             format!("<{name}{}>{text}</{name}>", spans.into_iter().flatten().collect::<String>())
         }

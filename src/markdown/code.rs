@@ -21,7 +21,8 @@ fn has_gutter(table: Node) -> bool {
     let is_numbers = || first.text_up_to(200).chars().all(|it| it.is_ascii_digit() || it == ' ');
     beside.is_some_and(|code| {
         let holds_pre = |cell: Node| cell.descendants().take(6).any(|node| node.name() == "pre");
-        ((is_gutter(first) && (names_code(code) || names_code(table) || holds_pre(code))) || (holds_pre(first) && holds_pre(code)))
+        ((is_gutter(first) && (names_code(code) || names_code(table) || holds_pre(code)))
+            || (holds_pre(first) && holds_pre(code)))
             && is_numbers()
     })
 }
@@ -38,7 +39,8 @@ fn is_furniture(node: Node, block: Node) -> bool {
     }
     let is_numbers = || node.text_up_to(200).chars().all(|it| it.is_ascii_digit() || " .:|".contains(it));
     let is_first_cell = node.name() == "td" && block.name() == "table" && !node.preceding().any(Node::is_element);
-    let is_tool = || node.is_named(pattern!("(?i-u)copy-?(?:b|code|to)|clipboard|toolbar")) && node.find("code").is_none();
+    let is_tool =
+        || node.is_named(pattern!("(?i-u)copy-?(?:b|code|to)|clipboard|toolbar")) && node.find("code").is_none();
     // A row may carry the gutter's class too; its code is more than digits, or it is followed by no code at all.
     let is_row = || node.has_class("line") || node.has_class("code-line") || node.name() == "code";
     is_first_cell || (is_gutter(node) && node.has_text() && is_numbers() && !is_row()) || is_tool()
@@ -81,7 +83,8 @@ impl Lines<'_> {
         if is_furniture(node, self.block) {
             return;
         }
-        let is_line = node.classes().any(|it| matches!(it, "line" | "code-line" | "token-line")) || node.has_attr("data-line");
+        let is_line =
+            node.classes().any(|it| matches!(it, "line" | "code-line" | "token-line")) || node.has_attr("data-line");
         let is_row = is_line || (node.layout().block && !node.layout().spaced && !matches!(node.name(), "td" | "code"));
         let start = self.text.len();
         node.children().for_each(|child| self.add(child));
@@ -97,24 +100,34 @@ pub fn language(block: Node) -> Option<String> {
     let is_wrapper = |node: &Node| !matches!(node.name(), "body" | "html" | "main" | "article" | "section");
     let declared = inside.chain(block.lineage().take(5).take_while(is_wrapper)).find_map(declared_language)?;
     let language = declared.to_ascii_lowercase();
-    (!matches!(&*language, "default" | "none" | "text" | "plain" | "plaintext" | "auto" | "undefined")).then_some(language)
+    (!matches!(&*language, "default" | "none" | "text" | "plain" | "plaintext" | "auto" | "undefined"))
+        .then_some(language)
 }
 
 fn declared_language<'a>(node: Node<'a>) -> Option<&'a str> {
     let is_name = |name: &&str| pattern!("^[A-Za-z][A-Za-z0-9+#._-]{0,23}$").is_match(name);
     let is_code = matches!(node.name(), "pre" | "code");
     let by_attribute = node.attributes().find(|(name, _)| {
-        matches!(*name, "data-lang" | "data-language" | "data-code-language" | "data-tagsearch-lang" | "language" | "syntax")
-            || (*name == "lang" && node.name() == "pre")
+        matches!(
+            *name,
+            "data-lang" | "data-language" | "data-code-language" | "data-tagsearch-lang" | "language" | "syntax"
+        ) || (*name == "lang" && node.name() == "pre")
     });
-    let prefixed = pattern!(r"(?-u)(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|mw-highlight-lang-|brush:\s*|src-)([\w+#.-]+)");
+    let prefixed = pattern!(
+        r"(?-u)(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|mw-highlight-lang-|brush:\s*|src-)([\w+#.-]+)"
+    );
     let by_prefix = || prefixed.captures(node.attr("class")?)?.get(1).map(|name| name.as_str());
     let by_bare_class = || {
         let is_highlighted = is_code || node.is_named(pattern!("(?i-u)highlight|sourcecode"));
         node.classes().find(|class| is_highlighted && LANGUAGES.contains(class))
     };
     let is_layout_word = |name: &&str| matches!(*name, "wrap" | "wrapper" | "container" | "box" | "block" | "en");
-    by_attribute.map(|(_, value)| value).or_else(by_prefix).filter(|it| !is_layout_word(it)).or_else(by_bare_class).filter(is_name)
+    by_attribute
+        .map(|(_, value)| value)
+        .or_else(by_prefix)
+        .filter(|it| !is_layout_word(it))
+        .or_else(by_bare_class)
+        .filter(is_name)
 }
 
 /// Names that mean a language even without a `language-` prefix.

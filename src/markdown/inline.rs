@@ -93,7 +93,8 @@ impl Paragraph {
         let mut runs = std::mem::take(self).runs;
         runs.retain(|run| run.kind == Kind::Break || !run.text.is_empty());
         runs.pop_if(|run| run.kind == Kind::Break);
-        let tildes = runs.iter().map(|run| run.text.matches('~').count() + usize::from(run.marks & STRUCK)).sum::<usize>();
+        let tildes =
+            runs.iter().map(|run| run.text.matches('~').count() + usize::from(run.marks & STRUCK)).sum::<usize>();
         let context = Context { brackets: style.references.is_some(), tildes: tildes > 1 };
 
         let mut linked = Paragraph::default();
@@ -162,7 +163,11 @@ impl Printer<'_> {
     }
 
     fn push_text(&mut self, text: &str) {
-        if text.starts_with(['(', ':']) && self.out.ends_with(']') && !self.out.ends_with("\\]") && !text.starts_with(": ") {
+        if text.starts_with(['(', ':'])
+            && self.out.ends_with(']')
+            && !self.out.ends_with("\\]")
+            && !text.starts_with(": ")
+        {
             self.out.push('\\');
         }
         escape::inline(text, self.context, &mut self.out);

@@ -57,7 +57,8 @@ pub fn tidy(tex: &str) -> String {
     // A comment would swallow the rest once the lines are joined.
     let uncommented = crate::text::pattern!(r"(?m)(^|[^\\])%.*\n").replace_all(tex, "$1\n");
     let tex = one_line(&uncommented);
-    let styled = ["{\\displaystyle ", "{\\textstyle "].iter().find_map(|style| tex.strip_prefix(style)?.strip_suffix('}'));
+    let styled =
+        ["{\\displaystyle ", "{\\textstyle "].iter().find_map(|style| tex.strip_prefix(style)?.strip_suffix('}'));
     styled.unwrap_or(&tex).trim().to_owned()
 }
 
@@ -66,7 +67,8 @@ fn from_mathml(node: Node) -> String {
     let part = |index: usize| parts.get(index).map_or("", String::as_str);
     let group = |tex: &str| if tex.chars().count() == 1 { tex.to_owned() } else { format!("{{{tex}}}") };
     let base = || {
-        let is_token = node.all_children().find(|it| it.is_element()).is_some_and(|it| matches!(it.name(), "mi" | "mn" | "mo"));
+        let is_token =
+            node.all_children().find(|it| it.is_element()).is_some_and(|it| matches!(it.name(), "mi" | "mn" | "mo"));
         if is_token { part(0).to_owned() } else { group(part(0)) }
     };
     match node.name() {
@@ -96,7 +98,8 @@ fn from_mathml(node: Node) -> String {
 }
 
 fn token(node: Node) -> String {
-    const FUNCTIONS: &str = "arccos arcsin arctan cos cosh cot csc det exp gcd inf lim ln log max min sec sin sinh sup tan tanh";
+    const FUNCTIONS: &str =
+        "arccos arcsin arctan cos cosh cot csc det exp gcd inf lim ln log max min sec sin sinh sup tan tanh";
     let text = node.source_text();
     let text = text.trim();
     let font = match node.attr("mathvariant") {
@@ -152,7 +155,8 @@ fn symbols(text: &str) -> String {
 }
 
 /// Each entry is a character followed by its command.
-const COMMANDS: &str = "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi
+const COMMANDS: &str =
+    "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi
     πpi ρrho σsigma τtau υupsilon φvarphi ϕphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi
     ΩOmega ±pm ∓mp ×times ÷div ⋅cdot ·cdot ∗ast ∘circ ≤leq ≥geq ≠neq ≈approx ≡equiv ∼sim ≅cong ∝propto ≪ll ≫gg ∞infty
     ∂partial ∇nabla ∑sum ∏prod ∫int ∬iint ∮oint ∈in ∉notin ⊂subset ⊆subseteq ⊃supset ∪cup ∩cap ∅emptyset ∀forall ∃exists

@@ -60,7 +60,8 @@ impl Notes {
 
 fn marker_target<'a>(node: Node<'a>) -> Option<&'a str> {
     let target = node.attr("href").filter(|_| node.name() == "a")?.strip_prefix('#')?;
-    let is_raised = node.parent().is_some_and(|it| it.name() == "sup") || node.child_elements().any(|it| it.name() == "sup");
+    let is_raised =
+        node.parent().is_some_and(|it| it.name() == "sup") || node.child_elements().any(|it| it.name() == "sup");
     let says_so = node.role() == "doc-noteref" || node.is_named(pattern!("(?i-u)footnote[-_]?(?:ref|anchor)|fnref"));
     (is_raised || says_so || node.has_attr("data-footnote-ref")).then_some(target)
 }
@@ -69,7 +70,10 @@ fn marker_target<'a>(node: Node<'a>) -> Option<&'a str> {
 fn note_around(target: Node) -> Option<Node> {
     let note = target.lineage().take(3).find(|node| node.layout().block)?;
     let is_small = note.end() - note.id() < 400 && note.descendants().all(|node| node.heading_level().is_none());
-    let is_at_start = note.descendants().take_while(|node| *node != target).all(|node| node.as_text().is_none_or(|it| it.trim().is_empty()));
+    let is_at_start = note
+        .descendants()
+        .take_while(|node| *node != target)
+        .all(|node| node.as_text().is_none_or(|it| it.trim().is_empty()));
     (matches!(note.name(), "li" | "p" | "div" | "aside" | "dd") && is_small && is_at_start).then_some(note)
 }
 

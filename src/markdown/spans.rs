@@ -15,12 +15,16 @@ impl Writer<'_> {
         let may_hold_tex = !self.state.in_code && text.contains(['\\', '$']);
         let mut rest = text;
         if may_hold_tex && (self.has_typesetter || parent.is_named(pattern!("(?i-u)math|tex"))) {
-            let delimited = pattern!(r"(?s)\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$|\$([^$\s][^$]*[\\_^][^$]*[^$\s])\$");
+            let delimited =
+                pattern!(r"(?s)\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$|\$([^$\s][^$]*[\\_^][^$]*[^$\s])\$");
             while let Some(found) = delimited.captures(rest) {
                 let (whole, [tex]) = found.extract();
                 let (before, after) = (&rest[..found.get_match().start()], &rest[found.get_match().end()..]);
                 self.words(node, before);
-                self.formula(Formula { tex: math::tidy(tex), is_display: whole.starts_with("\\[") || whole.starts_with("$$") });
+                self.formula(Formula {
+                    tex: math::tidy(tex),
+                    is_display: whole.starts_with("\\[") || whole.starts_with("$$"),
+                });
                 rest = after;
             }
         }
@@ -114,11 +118,14 @@ impl Writer<'_> {
         if reads_well || node.find("a").is_some() {
             return self.children(node);
         }
-        let digits = if is_raised { "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻" } else { "₀₁₂₃₄₅₆₇₈₉₊₋₋" };
+        let digits =
+            if is_raised { "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻" } else { "₀₁₂₃₄₅₆₇₈₉₊₋₋" };
         let small = |it: char| digits.chars().nth("0123456789+-−".chars().position(|digit| digit == it)?);
         match text.chars().map(small).collect::<Option<String>>().filter(|_| !is_raised && text.len() < 8) {
             Some(small) => self.words(node, &small),
-            None if pattern!(r"^[-−]?\w+$").is_match(&text) => self.enclosed(node, if is_raised { "^" } else { "_" }, ""),
+            None if pattern!(r"^[-−]?\w+$").is_match(&text) => {
+                self.enclosed(node, if is_raised { "^" } else { "_" }, "")
+            }
             None => self.enclosed(node, if is_raised { "^(" } else { "_(" }, ")"),
         }
     }
@@ -183,13 +190,17 @@ impl Writer<'_> {
                 let number = self.number(target.clone(), label, target);
                 Some(format!("【{number}†{label}{}】", host.map(|host| format!("†{host}")).unwrap_or_default()))
             }
-            (Links::Whole, Some(References::Full)) => Some(format!("[{label}][{}]", self.number(target.clone(), label, target))),
+            (Links::Whole, Some(References::Full)) => {
+                Some(format!("[{label}][{}]", self.number(target.clone(), label, target)))
+            }
             (Links::Whole, Some(style)) => {
                 // A label can name only one target.
                 let is_nameable = !label.contains(['[', ']']);
                 let number = is_nameable.then(|| self.number(label.to_lowercase(), label, target.clone()));
                 Some(match style {
-                    _ if number.is_none_or(|number| self.links[number - 1].1 != target) => format!("[{label}]({target})"),
+                    _ if number.is_none_or(|number| self.links[number - 1].1 != target) => {
+                        format!("[{label}]({target})")
+                    }
                     References::Collapsed => format!("[{label}][]"),
                     _ => format!("[{label}]"),
                 })

@@ -37,7 +37,8 @@ pub fn holds_data(table: Node) -> bool {
     let (mut row_count, mut full_rows, mut has_headings) = (0, 0, false);
     for row in rows(table) {
         row_count += 1;
-        full_rows += usize::from(cells(row).filter(|cell| cell.has_text() || cell.find("img").is_some()).nth(1).is_some());
+        full_rows +=
+            usize::from(cells(row).filter(|cell| cell.has_text() || cell.find("img").is_some()).nth(1).is_some());
         has_headings |= cells(row).any(is_heading);
     }
     if full_rows == 0 || (row_count == 1 && !has_headings) {
@@ -95,7 +96,8 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
             let text = if cell.is_removed() { String::new() } else { write(cell) };
             let span = |name| cell.attr(name).and_then(|span| span.trim().parse::<usize>().ok());
             let across = span("colspan").unwrap_or(1).clamp(1, MAX_COLUMNS).min(spare + 1);
-            let down = span("rowspan").map_or(1, |rows| if rows == 0 { MAX_COLUMNS } else { rows }).min(spare / across + 1);
+            let down =
+                span("rowspan").map_or(1, |rows| if rows == 0 { MAX_COLUMNS } else { rows }).min(spare / across + 1);
             spare = spare.saturating_sub(across * down - 1);
             for index in 0..across {
                 let is_short = text.len() <= LONGEST_REPEATED;
@@ -146,7 +148,8 @@ impl Grid {
         // Parsers fill short rows themselves; filling a very wide one would cost more than the table.
         let filled = if self.width > 64 { 0 } else { self.width };
         let line = |cells: &[String], width: usize| {
-            let cells = cells.iter().map(String::as_str).chain(std::iter::repeat_n("", width.saturating_sub(cells.len())));
+            let cells =
+                cells.iter().map(String::as_str).chain(std::iter::repeat_n("", width.saturating_sub(cells.len())));
             cells.fold("|".to_owned(), |line, cell| match cell {
                 "" => line + " |",
                 _ => line + " " + &cell.replace('|', "\\|") + " |",

@@ -18,7 +18,8 @@ pub fn context_features(rows: &mut [Row], layout: &Layout, scores: &[f32]) {
     let expected = layout.totals(|index, block| scores[index] * block.words as f32);
     let mean = |range: &Range<usize>| ratio(expected.over(range), words.over(range));
     let fit = |range: &Range<usize>| ratio(2.0 * expected.over(range), words.over(range) + expected.all());
-    let best = layout.groups.iter().map(|group| &group.blocks).max_by(|a, b| fit(a).total_cmp(&fit(b))).unwrap_or(&(0..0));
+    let best =
+        layout.groups.iter().map(|group| &group.blocks).max_by(|a, b| fit(a).total_cmp(&fit(b))).unwrap_or(&(0..0));
 
     let mut paths: HashMap<u32, (f32, f32)> = HashMap::new();
     for (block, score) in blocks.iter().zip(scores) {
@@ -31,13 +32,19 @@ pub fn context_features(rows: &mut [Row], layout: &Layout, scores: &[f32]) {
     let confident = indexes(&|index| scores[index] > CONFIDENT && blocks[index].words >= 8);
     let headings = indexes(&|index| blocks[index].is_within(Within::Heading));
     let beside = |list: &[usize], index: usize, step: isize| {
-        let from = if step < 0 { list.partition_point(|it| *it < index) as isize } else { list.partition_point(|it| *it <= index) as isize - 1 };
+        let from = if step < 0 {
+            list.partition_point(|it| *it < index) as isize
+        } else {
+            list.partition_point(|it| *it <= index) as isize - 1
+        };
         list.get(usize::try_from(from + step).ok()?).copied()
     };
 
     for (index, (row, block)) in rows.iter_mut().zip(blocks).enumerate() {
         let score_at = |step| beside(&written, index, step).map_or(-1.0, |other| scores[other]);
-        let gap = |step| beside(&confident, index, step).map_or(1e6, |other| words.over(&(other.min(index) + 1..other.max(index))));
+        let gap = |step| {
+            beside(&confident, index, step).map_or(1e6, |other| words.over(&(other.min(index) + 1..other.max(index))))
+        };
         let section_start = if block.is_within(Within::Heading) { Some(index) } else { beside(&headings, index, -1) };
         let section = section_start.unwrap_or(0)..beside(&headings, index, 1).unwrap_or(blocks.len());
         let mut around = layout.around(block).map(|group| &layout.groups[group].blocks);

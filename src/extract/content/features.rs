@@ -92,9 +92,11 @@ pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
     };
     let readability = readability_scores(layout, &marks, &sums);
     let best = (0..readability.len()).max_by(|a, b| readability[*a].total_cmp(&readability[*b]));
-    let (best_blocks, best_score) = best.map_or((0..0, 0.0), |best| (layout.groups[best].blocks.clone(), readability[best]));
-    let groups: Vec<[f32; GROUP]> =
-        (0..layout.groups.len()).map(|id| group_features(layout, id, &sums, ratio(readability[id], best_score))).collect();
+    let (best_blocks, best_score) =
+        best.map_or((0..0, 0.0), |best| (layout.groups[best].blocks.clone(), readability[best]));
+    let groups: Vec<[f32; GROUP]> = (0..layout.groups.len())
+        .map(|id| group_features(layout, id, &sums, ratio(readability[id], best_score)))
+        .collect();
     let whole = whole_page(page, layout, &sums, &best_blocks);
     let topic = Topic::of(page, layout);
 
@@ -126,7 +128,8 @@ pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
             share(marks.capitals, marks.characters),
             share(marks.symbols, marks.characters),
             marks.currencies as f32,
-            f32::from(is_stop(last)) + f32::from(matches!(last, '?' | '？' | '؟')) - f32::from(matches!(last, ':' | '：')),
+            f32::from(is_stop(last)) + f32::from(matches!(last, '?' | '？' | '؟'))
+                - f32::from(matches!(last, ':' | '：')),
             f32::from(last == '…' || block.text.trim_end().ends_with("...") || last == ']'),
             owner.heading_level().unwrap_or(0) as f32,
             f32::from(owner.name() == "p"),
@@ -161,14 +164,22 @@ pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
         if block.is_within(Within::Heading) {
             last_heading = Some(index);
         }
-        let windows = [index.saturating_sub(1)..index, index + 1..index + 2, index.saturating_sub(5)..index, index + 1..index + 6];
+        let windows = [
+            index.saturating_sub(1)..index,
+            index + 1..index + 2,
+            index.saturating_sub(5)..index,
+            index + 1..index + 6,
+        ];
         let neighbours = windows.iter().flat_map(|window| -> [f32; NEIGHBOUR] {
             let words = sums.words.over(window);
             [words, ratio(sums.link_words.over(window), words), sums.headings.over(window), sums.images.over(window)]
         });
         let within = (0..KINDS_WITHIN).map(|bit| f32::from(block.within & (1 << bit) != 0));
-        let around = layout.around(block).map(|group| groups[group]).chain(std::iter::repeat([-1.0; GROUP])).take(LEVELS);
-        Row::starting_with(own.into_iter().chain(within).chain(place).chain(neighbours).chain(around.flatten()).chain(whole))
+        let around =
+            layout.around(block).map(|group| groups[group]).chain(std::iter::repeat([-1.0; GROUP])).take(LEVELS);
+        Row::starting_with(
+            own.into_iter().chain(within).chain(place).chain(neighbours).chain(around.flatten()).chain(whole),
+        )
     };
     blocks.iter().enumerate().map(row).collect()
 }
@@ -211,7 +222,8 @@ fn group_features(layout: &Layout, id: usize, sums: &Sums, readability: f32) -> 
 
 fn whole_page(page: &Visible, layout: &Layout, sums: &Sums, best: &Range<usize>) -> [f32; PAGE] {
     let words = sums.words.all();
-    let inside = |kind| ratio(layout.totals(|_, it| if it.is_within(kind) { it.words as f32 } else { 0.0 }).all(), words);
+    let inside =
+        |kind| ratio(layout.totals(|_, it| if it.is_within(kind) { it.words as f32 } else { 0.0 }).all(), words);
     let kinds = || page.metadata.kinds.iter().chain(page.metadata.tags.get("og:type"));
     let declares = |names: &[&str]| f32::from(kinds().any(|kind| names.iter().any(|name| kind.contains(name))));
     [
@@ -270,7 +282,10 @@ impl Topic {
         [
             share(sample.iter().filter(|term| self.title.contains(term)).count(), sample.len()),
             share(sample.windows(2).filter(|pair| self.declared.contains(&(pair[0], pair[1]))).count(), sample.len()),
-            share(sample.iter().filter(|term| self.spread.get(term).is_some_and(|it| topical.contains(&it.0))).count(), sample.len()),
+            share(
+                sample.iter().filter(|term| self.spread.get(term).is_some_and(|it| topical.contains(&it.0))).count(),
+                sample.len(),
+            ),
         ]
     }
 }

@@ -152,7 +152,8 @@ impl Layout {
         reader.close_before(usize::MAX);
         let mut layout = reader.layout;
         let heading = metadata::title_heading(page.dom, &page.metadata.title).or_else(|| page.dom.root().find("h1"));
-        layout.title = heading.and_then(|it| layout.blocks.iter().position(|block| it.contains(page.dom.node(block.nodes.start))));
+        layout.title =
+            heading.and_then(|it| layout.blocks.iter().position(|block| it.contains(page.dom.node(block.nodes.start))));
         layout
     }
 
@@ -235,7 +236,8 @@ impl<'a> Reader<'a> {
         }
         let within = self.open.last().map_or(0, |open| open.within);
         let is = |kind: Within| within & (1 << kind as u32) != 0;
-        let link = self.open.iter().rev().take(if is(Within::Link) { 8 } else { 0 }).find(|open| open.node.name() == "a");
+        let link =
+            self.open.iter().rev().take(if is(Within::Link) { 8 } else { 0 }).find(|open| open.node.name() == "a");
         let link = link.map(|open| (open.node.id(), open.node.attr("href").unwrap_or("")));
         let host = self.host;
         let last_end = self.current.as_ref().map_or(0, |block| block.nodes.end);
@@ -272,7 +274,15 @@ impl<'a> Reader<'a> {
             *count += 1;
         }
         children.iter().for_each(|&child| groups[child].alike = counts[&groups[child].shape]);
-        groups.push(Group { blocks, parent: None, elements: Vec::new(), children: children.len(), shape: 0, alike: 1, place: 0 });
+        groups.push(Group {
+            blocks,
+            parent: None,
+            elements: Vec::new(),
+            children: children.len(),
+            shape: 0,
+            alike: 1,
+            place: 0,
+        });
         self.loose.push(id);
         id
     }
@@ -335,5 +345,8 @@ fn kinds_of(node: Node) -> u32 {
         _ => None,
     });
     let collapsed = node.layout().collapsed && !matches!(node.name(), "html" | "body");
-    by_attribute.chain(by_tag).chain(collapsed.then_some(Within::Collapsed)).fold(0, |bits, kind| bits | 1 << kind as u32)
+    by_attribute
+        .chain(by_tag)
+        .chain(collapsed.then_some(Within::Collapsed))
+        .fold(0, |bits, kind| bits | 1 << kind as u32)
 }

@@ -25,7 +25,9 @@ impl Terms {
         let names = layout.groups.iter().map(|group| {
             let mut terms = Vec::new();
             let elements = group.elements.iter().map(|id| dom.node(*id));
-            elements.filter(|it| !matches!(it.name(), "#document" | "html" | "body")).for_each(|it| add_names(it, &mut terms));
+            elements
+                .filter(|it| !matches!(it.name(), "#document" | "html" | "body"))
+                .for_each(|it| add_names(it, &mut terms));
             if group.children == 0 {
                 let text = dom.node(layout.blocks[group.blocks.start].nodes.start);
                 text.lineage().take_while(|it| !it.layout().block).take(4).for_each(|it| add_names(it, &mut terms));
@@ -76,7 +78,11 @@ impl Leaning {
     fn of(terms: &[u32], lookup: &impl Fn(u32) -> Option<f32>) -> Self {
         let (mut leaning, mut known) = (Self::default(), 0.0);
         for value in terms.iter().filter_map(|term| lookup(*term)) {
-            leaning = Self { lowest: leaning.lowest.min(value), highest: leaning.highest.max(value), mean: leaning.mean + value };
+            leaning = Self {
+                lowest: leaning.lowest.min(value),
+                highest: leaning.highest.max(value),
+                mean: leaning.mean + value,
+            };
             known += 1.0;
         }
         Self { mean: ratio(leaning.mean, known), ..leaning }
@@ -97,7 +103,11 @@ impl Lexicon {
             let own_size = ratio(page_words.over(&group.blocks), page_words.all());
             // A wrapper of nearly everything says nothing about any one part.
             let own = if own_size < 0.9 { names[id] } else { Leaning::default() };
-            let leaning = Leaning { lowest: outer.lowest.min(own.lowest), highest: outer.highest.max(own.highest), mean: outer.mean + own.mean };
+            let leaning = Leaning {
+                lowest: outer.lowest.min(own.lowest),
+                highest: outer.highest.max(own.highest),
+                mean: outer.mean + own.mean,
+            };
             above[id] = (leaning, if own.lowest < outer.lowest { own_size } else { size });
         }
         let mut heading = Leaning::default();

@@ -43,7 +43,7 @@ pub(super) fn keep_main(page: &mut Visible, model: &Model, explain: bool) -> Vec
         if explain {
             let class = owner.classes().next().map(|class| format!(".{class}")).unwrap_or_default();
             decisions.push(Decision {
-                text: shortened(block.text.trim(), 80).into_owned(),
+                text: shortened(&crate::text::one_line(&block.text), 80).into_owned(),
                 element: format!("{}{}", owner.name(), shortened(&class, 40)),
                 score: (f64::from(score) * 100.0).round() / 100.0,
                 kept: choice.kept,
@@ -52,7 +52,12 @@ pub(super) fn keep_main(page: &mut Visible, model: &Model, explain: bool) -> Vec
         }
         if !choice.kept {
             page.removed.count("boilerplate", usize::from(block.words > 0));
-            block.nodes.clone().map(|id| page.dom.node(id)).filter(|node| node.end() <= block.nodes.end).for_each(|node| node.remove());
+            block
+                .nodes
+                .clone()
+                .map(|id| page.dom.node(id))
+                .filter(|node| node.end() <= block.nodes.end)
+                .for_each(|node| node.remove());
         }
     }
     decisions

@@ -102,7 +102,8 @@ impl Model {
         let lexicon = Lexicon((0..next()?).map(|_| Some((next()?, f32::from_bits(next()?)))).collect::<Option<_>>()?);
         let mut forest = || {
             let trees = (0..next()?).map(|_| {
-                let splits: Vec<_> = (0..LEAVES).map(|_| Some((next()?, f32::from_bits(next()?)))).collect::<Option<_>>()?;
+                let splits: Vec<_> =
+                    (0..LEAVES).map(|_| Some((next()?, f32::from_bits(next()?)))).collect::<Option<_>>()?;
                 let leaves: Vec<_> = (0..LEAVES).map(|_| next().map(f32::from_bits)).collect::<Option<_>>()?;
                 Some(Tree { splits: splits.try_into().ok()?, leaves: leaves.try_into().ok()? })
             });

@@ -39,20 +39,37 @@ pub fn choose(page: &Visible, layout: &Layout, scores: &[f32]) -> Vec<Choice> {
     let mut chooser = Chooser { page, layout, scores, words: layout.totals(|_, block| block.words as f32), choices };
     // Each rule builds on what those before it kept.
     let skip = std::env::var("SKIP").unwrap_or_default();
-    if !skip.contains('s') { chooser.short_page(); }
-    if !skip.contains('b') { chooser.body_text(); }
-    if !skip.contains('r') { chooser.records(); }
-    if !skip.contains('l') { chooser.lists(); }
-    if !skip.contains('f') { chooser.footnotes(); }
-    if !skip.contains('h') { chooser.headings(); }
-    if !skip.contains('w') { chooser.wordless(); }
-    if !skip.contains('n') { chooser.next_page(); }
+    if !skip.contains('s') {
+        chooser.short_page();
+    }
+    if !skip.contains('b') {
+        chooser.body_text();
+    }
+    if !skip.contains('r') {
+        chooser.records();
+    }
+    if !skip.contains('l') {
+        chooser.lists();
+    }
+    if !skip.contains('f') {
+        chooser.footnotes();
+    }
+    if !skip.contains('h') {
+        chooser.headings();
+    }
+    if !skip.contains('w') {
+        chooser.wordless();
+    }
+    if !skip.contains('n') {
+        chooser.next_page();
+    }
     chooser.choices
 }
 
 /// The lowest score to keep, such that the expected word F1 is greatest.
 fn best_cut(layout: &Layout, scores: &[f32]) -> f32 {
-    let mut ranked: Vec<(f32, f32)> = scores.iter().zip(&layout.blocks).map(|(score, it)| (*score, it.words as f32)).collect();
+    let mut ranked: Vec<(f32, f32)> =
+        scores.iter().zip(&layout.blocks).map(|(score, it)| (*score, it.words as f32)).collect();
     ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
     let expected: f32 = ranked.iter().map(|(score, words)| score * words).sum();
     let (mut right, mut kept, mut best) = (0.0, 0.0, (0.0, 0.0));
@@ -97,7 +114,9 @@ impl<'a> Chooser<'a> {
     fn short_page(&mut self) {
         let blocks = &self.layout.blocks;
         let has_main = blocks.iter().any(|block| block.is_within(Within::Main) && block.words > 0);
-        let furniture = pattern!(r"(?i-u)\b(?:nav|navbar|menu|footer|sidebar|breadcrumbs?|share|social|related|ads?|advert|newsletter|masthead)\b|site-?header");
+        let furniture = pattern!(
+            r"(?i-u)\b(?:nav|navbar|menu|footer|sidebar|breadcrumbs?|share|social|related|ads?|advert|newsletter|masthead)\b|site-?header"
+        );
         let is_body = |block: &Block| {
             let is_margin = [Within::Aside, Within::Header].iter().any(|it| block.is_within(*it));
             let in_content = block.is_within(Within::Main) || block.is_within(Within::Article);
@@ -125,14 +144,20 @@ impl<'a> Chooser<'a> {
         }
         for (index, block) in self.layout.blocks.iter().enumerate().filter(|(_, block)| !is_chrome(block)) {
             let mut around = self.layout.around(block);
-            let (parent, grandparent) = (around.next().is_some_and(|it| is_body[it]), around.next().is_some_and(|it| is_body[it]));
+            let (parent, grandparent) =
+                (around.next().is_some_and(|it| is_body[it]), around.next().is_some_and(|it| is_body[it]));
             let is_between = kept.over(&(0..index)) > 0.0 && kept.over(&(index + 1..usize::MAX)) > 0.0;
             let is_plain = block.link_words * 2 <= block.words && !block.is_within(Within::Control);
-            let is_prose = matches!(self.owner(index).name(), "p" | "li" | "dt" | "dd" | "figcaption" | "summary" | "blockquote");
+            let is_prose =
+                matches!(self.owner(index).name(), "p" | "li" | "dt" | "dd" | "figcaption" | "summary" | "blockquote");
             let belongs = match block.kind {
                 Kind::Code => parent || grandparent || is_between,
                 Kind::Table => (parent || grandparent) && self.scores[index] > DOUBT,
-                Kind::Text => is_between && ((parent && is_prose && is_plain) || ((parent || grandparent) && is_plain && self.scores[index] > 2.0 * DOUBT)),
+                Kind::Text => {
+                    is_between
+                        && ((parent && is_prose && is_plain)
+                            || ((parent || grandparent) && is_plain && self.scores[index] > 2.0 * DOUBT))
+                }
             };
             if belongs && block.words > 0 {
                 self.set(index, true, "inside the content");
@@ -166,8 +191,11 @@ impl<'a> Chooser<'a> {
                 }
             }
             for item in items {
-                let shared = |index: &usize| parts[&self.layout.blocks[*index].path].1 * 2 > items.len() && self.layout.blocks[*index].words > 0;
-                let first = |test: &dyn Fn(usize) -> bool| item.blocks.clone().filter(shared).find(|index| test(*index));
+                let shared = |index: &usize| {
+                    parts[&self.layout.blocks[*index].path].1 * 2 > items.len() && self.layout.blocks[*index].words > 0
+                };
+                let first =
+                    |test: &dyn Fn(usize) -> bool| item.blocks.clone().filter(shared).find(|index| test(*index));
                 let usual = item.blocks.clone().filter(shared).filter(|index| {
                     let (_, present, chosen) = parts[&self.layout.blocks[*index].path];
                     chosen * 3 >= present * 2
@@ -227,19 +255,28 @@ impl<'a> Chooser<'a> {
 
     fn headings(&mut self) {
         let blocks = &self.layout.blocks;
-        let kept = self.layout.totals(|index, it| f32::from(self.choices[index].kept && !it.is_within(Within::Heading)));
+        let kept =
+            self.layout.totals(|index, it| f32::from(self.choices[index].kept && !it.is_within(Within::Heading)));
         // For each level, where the next heading of that level or above stands.
         let mut section_ends = [blocks.len(); 7];
-        for (index, block) in blocks.iter().enumerate().rev().filter(|(_, it)| it.is_within(Within::Heading) && it.words > 0) {
+        for (index, block) in
+            blocks.iter().enumerate().rev().filter(|(_, it)| it.is_within(Within::Heading) && it.words > 0)
+        {
             let level = self.owner(index).lineage().find_map(Node::heading_level).unwrap_or(6);
             let mut containers = self.layout.around(block).map(|group| self.layout.groups[group].blocks.end);
-            let container_end = containers.find(|end| self.words.over(&(index + 1..*end)) >= 4.0).unwrap_or(blocks.len());
+            let container_end =
+                containers.find(|end| self.words.over(&(index + 1..*end)) >= 4.0).unwrap_or(blocks.len());
             let section = index + 1..section_ends[level].min(container_end);
             section_ends[level..].fill(index);
-            let opens_with_content = section.clone().filter(|it| blocks[*it].words > 0).take(3).any(|it| self.choices[it].kept);
+            let opens_with_content =
+                section.clone().filter(|it| blocks[*it].words > 0).take(3).any(|it| self.choices[it].kept);
             if kept.over(&section) > 0.0 && opens_with_content && !is_chrome(block) {
                 self.set(index, true, "heading of a kept section");
-            } else if kept.over(&(index + 1..usize::MAX)) == 0.0 && self.words.over(&section) > 0.0 && block.link_words == 0 && kept.all() > 0.0 {
+            } else if kept.over(&(index + 1..usize::MAX)) == 0.0
+                && self.words.over(&section) > 0.0
+                && block.link_words == 0
+                && kept.all() > 0.0
+            {
                 self.set(index, false, "heading of a dropped section");
             }
         }
@@ -254,23 +291,35 @@ impl<'a> Chooser<'a> {
             let is_amid = with_text.is_none_or(|blocks| kept.over(blocks) * 2.0 > self.words.over(blocks));
             let is_near = kept.over(&(index.saturating_sub(12)..index + 12)) > 0.0 || kept.all() == 0.0;
             let is_inside = kept.over(&(0..index)) > 0.0 && kept.over(&(index..usize::MAX)) > 0.0;
-            let is_margin = is_chrome(block) || block.is_within(Within::Control) || (block.is_within(Within::Header) && !block.is_within(Within::Article) && !block.is_within(Within::Main));
-            self.set(index, is_amid && is_near && !is_margin && (block.images > 0 || is_inside || block.kind == Kind::Code), "goes with its neighbours");
+            let is_margin = is_chrome(block)
+                || block.is_within(Within::Control)
+                || (block.is_within(Within::Header)
+                    && !block.is_within(Within::Article)
+                    && !block.is_within(Within::Main));
+            self.set(
+                index,
+                is_amid && is_near && !is_margin && (block.images > 0 || is_inside || block.kind == Kind::Code),
+                "goes with its neighbours",
+            );
         }
     }
 
     /// The way to the rest of a paged catalogue or thread.
     fn next_page(&mut self) {
         let leads_on = |link: &Node| {
-            let is_paged = link.attr("href").is_some_and(|href| pattern!(r"(?i-u)page\W?\d|[?&](?:p|pg|start|offset|after|cursor)=").is_match(href));
+            let is_paged = link.attr("href").is_some_and(|href| {
+                pattern!(r"(?i-u)page\W?\d|[?&](?:p|pg|start|offset|after|cursor)=").is_match(href)
+            });
             let says_next = || {
                 link.attr("rel").is_some_and(|rel| rel.contains("next"))
                     || link.lineage().take(2).any(|it| it.is_named(pattern!("(?i-u)next")))
-                    || pattern!("(?i)^(?:next|older|weiter|suivant|siguiente|次|下一|다음|[›»→>])").is_match(&link.text_up_to(20))
+                    || pattern!("(?i)^(?:next|older|weiter|suivant|siguiente|次|下一|다음|[›»→>])")
+                        .is_match(&link.text_up_to(20))
             };
             link.name() == "a" && is_paged && says_next() && link.has_text()
         };
-        let first_kept = self.choices.iter().position(|choice| choice.kept).map_or(0, |it| self.layout.blocks[it].nodes.start);
+        let first_kept =
+            self.choices.iter().position(|choice| choice.kept).map_or(0, |it| self.layout.blocks[it].nodes.start);
         if let Some(link) = self.page.dom.root().descendants().filter(|it| it.id() > first_kept).filter(leads_on).last()
             && let Some(index) = self.blocks_in(link).end.checked_sub(1).filter(|it| self.layout.blocks[*it].words < 30)
         {

@@ -60,16 +60,22 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
             style.apply(Fact::Flag(Flag::Backdrop, true));
         }
         let own = Some(node.own_style()).filter(|block| !block.is_empty());
-        let own = own.map(|block| &*own_facts.entry(block).or_insert_with(|| variables.facts(&sheet::declarations(block))));
+        let own =
+            own.map(|block| &*own_facts.entry(block).or_insert_with(|| variables.facts(&sheet::declarations(block))));
         let cascade = matched.iter().filter(|it| !it.is_pseudo_element).map(|it| facts_of(it)).chain(own);
-        cascade.clone().flat_map(|it| &it.normal).chain(cascade.flat_map(|it| &it.important)).for_each(|it| style.apply(*it));
+        cascade
+            .clone()
+            .flat_map(|it| &it.normal)
+            .chain(cascade.flat_map(|it| &it.important))
+            .for_each(|it| style.apply(*it));
     }
     Ok(styles)
 }
 
 /// Whether rules that we cannot see may apply as well.
 pub fn has_unseen_sheets(dom: &Dom) -> bool {
-    let links_sheet = |node: Node| node.name() == "link" && node.attr("rel").is_some_and(|it| it.contains("stylesheet"));
+    let links_sheet =
+        |node: Node| node.name() == "link" && node.attr("rel").is_some_and(|it| it.contains("stylesheet"));
     !dom.is_rendered() && dom.all_elements().any(links_sheet)
 }
 
@@ -96,7 +102,9 @@ fn presentation(node: Node, style: &mut Style) {
             "background" | "data-bg" | "data-background" => facts.push(Fact::Flag(Flag::BackgroundImage, true)),
             "color" if node.name() == "font" => declaration::read(name, value, &mut facts),
             "text" if node.name() == "body" => declaration::read("color", value, &mut facts),
-            "display" | "visibility" | "opacity" | "font-size" if matches!(node.name(), "svg" | "g" | "text" | "tspan") => {
+            "display" | "visibility" | "opacity" | "font-size"
+                if matches!(node.name(), "svg" | "g" | "text" | "tspan") =>
+            {
                 declaration::read(name, value, &mut facts);
             }
             "width" | "height" if node.name() == "iframe" => declaration::read(name, value, &mut facts),
@@ -203,6 +211,12 @@ impl<'a> Index<'a> {
         let by_class = node.classes().filter_map(|class| self.classes.get(class));
         let by_attribute = node.attributes().filter_map(|(name, _)| self.attributes.get(name));
         let by_id = node.attr("id").and_then(|id| self.ids.get(id));
-        by_class.chain(by_attribute).chain(by_id).chain(self.tags.get(node.name())).chain([&self.others]).flatten().copied()
+        by_class
+            .chain(by_attribute)
+            .chain(by_id)
+            .chain(self.tags.get(node.name()))
+            .chain([&self.others])
+            .flatten()
+            .copied()
     }
 }

@@ -1,0 +1,180 @@
+//! One read in one tab: set it up, load the page, wait for it, and take what is there.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout_at};
+use url::Url;
+
+use super::activity::Activity;
+use super::settle::{Settled, Settler};
+use super::tab::Tab;
+use super::watch::Watcher;
+use super::{BrowserError, capture};
+use crate::egress::{Egress, Route};
+use crate::fetch::{Fetched, Identity, callers_cookies};
+
+/// The most of a read's time that is set aside for taking an unfinished page.
+const SALVAGE_TIME: Duration = Duration::from_millis(1_500);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Viewport {
+    pub width: u32,
+    pub height: u32,
+    pub scale_percent: u32,
+    pub is_mobile: bool,
+    pub is_landscape: bool,
+    pub has_touch: bool,
+}
+
+impl Default for Viewport {
+    fn default() -> Self {
+        Self { width: 1280, height: 1280, scale_percent: 100, is_mobile: false, is_landscape: false, has_touch: false }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Pictures {
+    pub viewport: bool,
+    pub whole_page: bool,
+}
+
+impl Pictures {
+    pub fn any(self) -> bool {
+        self.viewport || self.whole_page
+    }
+}
+
+/// What a caller can ask of the browser beyond loading the page.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Wishes {
+    pub viewport: Option<Viewport>,
+    pub pictures: Pictures,
+    pub wait_for: Vec<String>,
+    pub waits_for_network: bool,
+    pub page_scripts: Vec<String>,
+    pub frame_scripts: Vec<String>,
+}
+
+pub struct Job<'a> {
+    pub url: &'a Url,
+    /// The answer that a plain fetch already has, with its HTML as UTF-8. Without it Chrome asks for itself.
+    pub replay: Option<(&'a Fetched, &'a [u8])>,
+    pub identity: &'a Identity,
+    pub route: &'a Route,
+    pub wishes: &'a Wishes,
+    pub deadline: Instant,
+    /// The most time that the page gets once it has a tab.
+    pub patience: Duration,
+}
+
+/// A PNG in base64, as Chrome gives it and as JSON needs it.
+#[derive(Debug, Clone)]
+pub struct Picture {
+    pub base64: String,
+    /// The page goes on below the picture's edge.
+    pub is_cropped: bool,
+}
+
+pub struct Rendered {
+    /// In the form that [`Dom::from_snapshot`](crate::dom::Dom::from_snapshot) reads.
+    pub snapshot: String,
+    pub url: Option<Url>,
+    pub status: u16,
+    pub last_modified: Option<String>,
+    pub settled: Settled,
+    pub screenshot: Option<Picture>,
+    pub pageshot: Option<Picture>,
+}
+
+pub async fn render(mut tab: Tab, job: &Job<'_>, egress: &Egress) -> Result<Rendered, BrowserError> {
+    let deadline = job.deadline.min(Instant::now() + job.patience);
+    let events = tab.events.take().ok_or(BrowserError::Lost)?;
+    let (activity, observed) = watch::channel(Activity::default());
+    let watcher = Watcher::new(&tab, job, egress, &activity);
+    tokio::select! {
+        biased;
+        error = watcher.run(events) => Err(error),
+        rendered = timeout_at(deadline, load(&tab, job, observed, deadline)) => rendered.unwrap_or(Err(BrowserError::TimedOut)),
+    }
+}
+
+async fn load(
+    tab: &Tab,
+    job: &Job<'_>,
+    activity: watch::Receiver<Activity>,
+    deadline: Instant,
+) -> Result<Rendered, BrowserError> {
+    prepare(tab, job).await?;
+    let mut navigation = json!({"url": job.url});
+    if let Some(referer) = &job.identity.referer {
+        navigation["referrer"] = referer.as_str().into();
+        navigation["referrerPolicy"] = "unsafeUrl".into();
+    }
+    tab.page.send("Page.navigate", navigation);
+
+    let mut settler = Settler::new(tab, job.wishes, activity.clone());
+    let finish = async {
+        for script in &job.wishes.page_scripts {
+            settler.settle(&[]).await?;
+            settler.while_clock_runs(tab.evaluate::<Value>(None, script)).await?;
+        }
+        settler.settle(&job.wishes.wait_for).await
+    };
+    let give_up = deadline - SALVAGE_TIME.min(deadline.saturating_duration_since(Instant::now()) / 4);
+    match timeout_at(give_up, finish).await {
+        Ok(settled) => settled?,
+        Err(_) if activity.borrow().documents == 0 => return Err(BrowserError::TimedOut),
+        Err(_) => {
+            settler.state.is_partial |= !interrupt(tab).await;
+            tab.page.send("Page.stopLoading", json!({}));
+        }
+    }
+
+    let frames = activity.borrow().frames.clone();
+    let snapshot = capture::snapshot(tab, &frames).await?;
+    let Pictures { viewport, whole_page } = job.wishes.pictures;
+    let mut picture = async |is_wanted: bool, whole_page| match is_wanted {
+        true => settler.while_clock_runs(capture::picture(tab, whole_page)).await.map(Some),
+        false => Ok(None),
+    };
+    let (screenshot, pageshot) = (picture(viewport, false).await?, picture(whole_page, true).await?);
+    let activity = activity.borrow();
+    let (url, last_modified) = (Url::parse(&activity.url).ok(), activity.last_modified.clone());
+    Ok(Rendered { snapshot, url, status: activity.status, last_modified, settled: settler.state, screenshot, pageshot })
+}
+
+async fn prepare(tab: &Tab, job: &Job<'_>) -> Result<(), BrowserError> {
+    if job.identity.user_agent.is_some() || job.identity.locale.is_some() {
+        tab.present_as(job.identity);
+    }
+    if let Some(viewport) = &job.wishes.viewport {
+        tab.resize(viewport);
+    }
+    for script in &job.wishes.frame_scripts {
+        let source = format!("addEventListener('DOMContentLoaded', () => {{\n{script}\n}});");
+        tab.page.call("Page.addScriptToEvaluateOnNewDocument", json!({"source": source})).await?;
+    }
+    for cookie in callers_cookies(job.identity) {
+        let mut fields = json!({"name": cookie.name(), "value": cookie.value(), "url": job.url, "path": cookie.path()});
+        if let Some(domain) = cookie.domain().filter(|_| job.url.domain().is_some()) {
+            fields["domain"] = format!(".{domain}").into();
+        }
+        tab.page.call("Network.setCookie", fields).await?;
+    }
+    if !job.identity.headers.is_empty() {
+        tab.intercept(&[]).await?;
+    }
+    Ok(())
+}
+
+/// Stops a script that never yields. Returns whether the page was answering without that.
+async fn interrupt(tab: &Tab) -> bool {
+    let is_answering = tokio::time::timeout(Duration::from_millis(100), tab.world(&tab.main_frame)).await.is_ok();
+    if !is_answering {
+        tab.page.send("Emulation.setScriptExecutionDisabled", json!({"value": true}));
+        tab.page.call("Runtime.terminateExecution", json!({})).await.ok();
+    }
+    is_answering
+}

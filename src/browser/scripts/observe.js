@@ -1,0 +1,98 @@
+// Tells settle.rs how far a page has come, and scrolls it. Runs in an isolated world.
+globalThis.lectern = {};
+(() => {
+  // A page with this many characters is an article, not a stop on the way to one.
+  const ARTICLE = 400;
+  // A navigation later than this, in milliseconds of the page's clock, was set off by a timer.
+  const PROMPT = 1000;
+  const MAX_STOPS = 30;
+  const NOT_CONTENT = new Set(["script", "style", "noscript", "template", "nav", "footer", "header", "svg"]);
+  const LOADING = /^(?:\p{L}+ ){0,2}(?:loading|please wait|fetching|searching|connecting|checking your browser|just a moment|chargement|cargando|wird geladen|загрузка|読み込み中|加载中)(?:[ ,]+\p{L}+){0,4}\s*(?:…|\.{3})$|^(?:loading|please wait)\W*$/iu;
+  const INDICATOR = '[aria-busy=true], [class*="spinner" i], [class*="skeleton" i], .loading, .loader';
+
+  const reported = new Set();
+  const watched = new Set();
+  for (const what of ["scrolls", "animates", "works"]) addEventListener(`lectern-${what}`, () => reported.add(what));
+  addEventListener("lectern-watched", ({ relatedTarget }) => {
+    reported.add("animates");
+    if (relatedTarget && relatedTarget.localName !== "img") watched.add(relatedTarget);
+  });
+
+  const shows = (element) => element?.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+
+  function survey() {
+    const found = { characters: 0, saysLoading: false, hasVacancy: false };
+    const visit = (parent) => {
+      for (let node = parent.firstChild; node; node = node.nextSibling) {
+        if (node.nodeType === Node.TEXT_NODE) {
+          const text = node.data.trim();
+          if (!text) continue;
+          // Once the page is plainly not empty, only growth matters, and that needs no style.
+          if (found.characters > ARTICLE || shows(node.parentElement ?? parent.host)) found.characters += text.length;
+          found.saysLoading ||= text.length < 60 && LOADING.test(text) && !node.parentElement?.closest("pre, code") && shows(node.parentElement ?? parent.host);
+        } else if (node.nodeType === Node.ELEMENT_NODE && !NOT_CONTENT.has(node.localName)) {
+          if (node.shadowRoot) visit(node.shadowRoot);
+          else if (!node.firstChild && node.id && /^(?:div|section|ul|ol|p|tbody|table|main|article|span)$/.test(node.localName)) found.hasVacancy ||= shows(node);
+          visit(node);
+        }
+      }
+    };
+    if (document.body) visit(document.body);
+    found.hasVacancy ||= [...document.querySelectorAll(INDICATOR)].some(shows);
+    found.saysLoading ||= [...document.querySelectorAll("[aria-busy=true]")].some(shows);
+    return found;
+  }
+
+  let parsedAt = Infinity;
+  addEventListener("DOMContentLoaded", () => (parsedAt = performance.now()));
+  globalThis.navigation?.addEventListener("navigate", (event) => {
+    const isLate = performance.now() - parsedAt > PROMPT * 0.9;
+    if (window === top && isLate && !event.destination.sameDocument && survey().characters >= ARTICLE) event.preventDefault();
+  });
+
+  const matches = (selector) => {
+    try {
+      return document.querySelector(selector) !== null;
+    } catch {
+      return true;
+    }
+  };
+
+  lectern.look = (selectors) => {
+    const found = survey();
+    return {
+      ...found,
+      clock: performance.now(),
+      isParsing: document.readyState === "loading",
+      lacksSelector: !selectors.every(matches),
+      hasUnseenWork: reported.has("works"),
+      willRefresh: found.characters < ARTICLE && matches('meta[http-equiv="refresh" i][content*="url" i]'),
+      wantsFrames: reported.has("animates") || reported.has("scrolls") || window.onscroll !== null,
+    };
+  };
+
+  // Observers hear of a frame in a task after it.
+  const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
+  // Brings into view everything that the page is watching for, then the end of the page.
+  lectern.scroll = async () => {
+    const visit = async (top) => {
+      scrollTo({ top, behavior: "instant" });
+      await frame();
+    };
+    await visit(0);
+    const isInView = ({ top, bottom }) => top < innerHeight && bottom >= 0;
+    const forgetSeen = () => watched.forEach((it) => (!it.checkVisibility() || isInView(it.getBoundingClientRect())) && watched.delete(it));
+    forgetSeen();
+    for (let stops = 0; watched.size > 0 && stops < MAX_STOPS; stops++) {
+      const [next] = watched;
+      watched.delete(next);
+      next.scrollIntoView({ block: "start", behavior: "instant" });
+      await frame();
+      forgetSeen();
+    }
+    const end = document.scrollingElement?.scrollHeight ?? 0;
+    if (end > innerHeight) await visit(end);
+    else if (reported.has("scrolls")) document.dispatchEvent(new Event("scroll", { bubbles: true }));
+  };
+})();

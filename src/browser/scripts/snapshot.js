@@ -1,0 +1,155 @@
+// Writes the page as a person's browser has composed it, in the form that dom/snapshot.rs reads.
+// It only reports styles and geometry, as CSS declarations; extract/hidden.rs decides what they mean.
+(() => {
+  const MAX_LENGTH = 64 << 20;
+  const MAX_DEPTH = 1500;
+  const CLEAR = "rgba(0, 0, 0, 0)";
+  const UNSTYLED = new Set(["head", "script", "style", "template", "noscript", "math", "br", "source", "area", "option"]);
+  const MEDIA = new Set(["img", "video", "canvas", "svg", "picture"]);
+
+  // The snapshots of frames, by the element that holds each.
+  lectern.framed = new WeakMap();
+
+  const overlaps = (a, b) => a.left < b.right && a.right > b.left && a.top < b.bottom && a.bottom > b.top;
+  const paints = (style) => style.backgroundImage !== "none" || style.backgroundColor !== CLEAR;
+  const channels = (color) => color.match(/[\d.]+/g)?.map(Number) ?? [];
+  const isNear = (a, b) => {
+    const other = channels(b);
+    return channels(a).every((value, index) => (index < 3 ? Math.abs(value - other[index]) < 40 : true)) || a.startsWith("rgba");
+  };
+
+  function isOffScreen(box, position, around) {
+    if (box.width === 0 && box.height === 0) return false;
+    if (position === "fixed") return !overlaps(box, { left: -1, top: -1, right: innerWidth, bottom: innerHeight }) && box.height > 0;
+    if (around.isScrolled) return false;
+    const isBefore = box.bottom < 0 || (box.right < 0 && (document.dir !== "rtl" || box.right < -innerWidth));
+    const isClipped = position === "absolute" && around.clip && box.width > 0 && box.height > 0 && !overlaps(box, around.clip);
+    return isBefore || isClipped || (position !== "static" && box.left > 4 * innerWidth && !around.scrollsSideways);
+  }
+
+  // Returns the declarations of one element, and what its children need to know.
+  function describe(element, around, painters) {
+    const style = getComputedStyle(element);
+    const { display, position, visibility, opacity, color, fontSize, backgroundColor, backgroundImage, overflow, transform } = style;
+    const inner = { ...around, visibility, color, fontSize, lines: style.whiteSpaceCollapse, hasBox: around.hasBox && display !== "none" };
+    let css = `display:${display};`;
+    const copy = (property, usual) => {
+      const value = style.getPropertyValue(property);
+      if (value !== usual) css += `${property}:${value};`;
+    };
+    if (visibility !== around.visibility) css += `visibility:${visibility};`;
+    if (color !== around.color) css += `color:${color};`;
+    if (fontSize !== around.fontSize) css += `font-size:${fontSize};`;
+    if (inner.lines !== around.lines) css += `white-space-collapse:${inner.lines};`;
+    if (opacity !== "1") css += `opacity:${opacity};`;
+    if (backgroundColor !== CLEAR) css += `background-color:${(inner.behind = backgroundColor)};`;
+    if (backgroundImage !== "none") css += "background-image:url();";
+    if (backgroundImage !== "none" || backgroundColor !== CLEAR) copy("background-clip", "border-box");
+    if (style.textDecorationLine.includes("line-through")) css += "text-decoration:line-through;";
+    copy("clip-path", "none");
+    copy("filter", "none");
+    const fill = style.webkitTextFillColor;
+    inner.hasFill = fill !== color;
+    if (inner.hasFill || around.hasFill) css += `-webkit-text-fill-color:${fill};`;
+    if (around.isCode) copy("user-select", "auto");
+    inner.isCode ||= element.localName === "pre" || element.localName === "code";
+
+    let isMoved = position !== "static";
+    if (isMoved) css += `position:${position};`;
+    if (position === "absolute" || position === "fixed") copy("clip", "auto");
+    if (display !== "inline") {
+      if (transform !== "none") css += `transform:${transform};`;
+      copy("scale", "none");
+      copy("text-indent", "0px");
+      if (style.contentVisibility === "hidden") css += "content-visibility:hidden;";
+      isMoved ||= transform !== "none" || style.translate !== "none" || style.margin.includes("-");
+    }
+    const clips = overflow !== "visible" && element !== document.body && element !== document.documentElement;
+    let isSuspect = opacity < 0.1 || visibility !== around.visibility;
+    if (inner.hasBox && (isMoved || clips) && display !== "contents") {
+      const box = element.getBoundingClientRect();
+      if (isMoved && isOffScreen(box, position, around)) css += "margin-left:-99999px;";
+      if (clips && display !== "inline" && (box.width <= 1 || box.height <= 1) && !element.closest("details:not([open])")) {
+        css += `overflow:hidden;${box.height <= 1 ? "height" : "width"}:0;`;
+        isSuspect = true;
+      }
+      if (clips) {
+        inner.isScrolled ||= element.scrollTop !== 0 || element.scrollLeft !== 0;
+        inner.scrollsSideways = true;
+        inner.clip = overflow === "hidden" && position !== "static" ? box : null;
+      }
+    }
+    if (element.localName === "iframe" && inner.hasBox && Math.min(element.offsetWidth, element.offsetHeight) <= 5) css += "height:0;";
+    if (isSuspect) {
+      if (/[1-9]/.test(style.transitionDuration)) copy("transition-property", "none");
+      copy("animation-name", "none");
+    }
+    if (MEDIA.has(element.localName) || backgroundImage !== "none" || backgroundColor !== CLEAR) painters.push(element);
+    if (color !== around.color || inner.behind !== around.behind || inner.hasFill) inner.isFaint = isNear(fill, inner.behind);
+    if (inner.isFaint) {
+      copy("text-shadow", "none");
+      copy("-webkit-text-stroke-width", "0px");
+    }
+    return [css, inner];
+  }
+
+  // Whether anything but the backgrounds of its ancestors is painted where this element is.
+  function hasBackdrop(element, painted) {
+    const box = element.getBoundingClientRect();
+    if (painted.some(([painter, area]) => overlaps(box, area) && !painter.contains(element) && !element.contains(painter))) return true;
+    for (let outer = element; outer; outer = outer.parentElement) {
+      const layers = ["::before", "::after"].map((pseudo) => getComputedStyle(outer, pseudo));
+      if (layers.some((layer) => layer.content !== "none" && layer.position !== "static" && paints(layer))) return true;
+      if (getComputedStyle(outer).backgroundColor !== CLEAR) break;
+    }
+    return false;
+  }
+
+  function childrenOf(element) {
+    if (element.shadowRoot) return element.shadowRoot.childNodes;
+    const assigned = element.localName === "slot" ? element.assignedNodes?.() : null;
+    return assigned?.length ? assigned : element.childNodes;
+  }
+
+  lectern.snapshot = () => {
+    if (!document.documentElement || document.URL.startsWith("chrome-error:")) return "[]";
+    scrollTo({ left: 0, top: 0, behavior: "instant" });
+    const items = [];
+    const painters = [];
+    const faint = [];
+    let isTooDeep = false;
+    const write = (element, around, depth) => {
+      const name = element.localName;
+      const isStyled = around && !UNSTYLED.has(name);
+      const [css, inner] = isStyled ? describe(element, around, painters) : ["", null];
+      const opening = [name, css];
+      for (const attribute of element.getAttributeNames()) opening.push(attribute, element.getAttribute(attribute)?.toWellFormed() ?? "");
+      items.push(opening);
+      if (name === "iframe" || name === "frame") {
+        for (const item of JSON.parse(lectern.framed.get(element) ?? "[]")) items.push(item);
+      } else {
+        let hasText = false;
+        for (const child of childrenOf(element)) {
+          if (child.nodeType === Node.ELEMENT_NODE) {
+            if (depth < MAX_DEPTH) write(child, inner, depth + 1);
+            else isTooDeep = true;
+          } else if (child.nodeType === Node.TEXT_NODE || child.nodeType === Node.CDATA_SECTION_NODE) {
+            items.push(child.data.toWellFormed());
+            hasText ||= inner?.isFaint && /\S/.test(child.data);
+          }
+        }
+        if (hasText) faint.push([element, opening]);
+      }
+      items.push(0);
+    };
+    const isDark = getComputedStyle(document.documentElement).colorScheme === "dark";
+    const canvas = isDark ? "rgb(18, 18, 18)" : "rgb(255, 255, 255)";
+    write(document.documentElement, { visibility: "visible", lines: "collapse", behind: canvas, hasBox: true }, 0);
+    if (isDark) items[0][1] = `background-color:${canvas};${items[0][1]}`;
+
+    const painted = faint.length ? painters.slice(0, 2000).map((painter) => [painter, painter.getBoundingClientRect()]) : [];
+    for (const [element, opening] of faint) if (hasBackdrop(element, painted)) opening[1] += "-lectern-backdrop:1;";
+    const snapshot = JSON.stringify(items);
+    return isTooDeep || snapshot.length > MAX_LENGTH ? undefined : snapshot;
+  };
+})();

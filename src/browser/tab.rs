@@ -1,0 +1,149 @@
+//! A tab in a context of its own, with its own gateway. Dropping it disposes of both.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+
+use super::BrowserError;
+use super::cdp::{Event, Session, text};
+use super::chrome::Chrome;
+use super::render::Viewport;
+use crate::egress::{Egress, Gateway};
+use crate::fetch::{Identity, desktop_user_agent};
+
+/// The isolated world that our scripts run in, out of the page's reach.
+const WORLD: &str = "lectern";
+const HOOKS: &str = include_str!("scripts/hooks.js");
+const OBSERVER: &str = concat!(include_str!("scripts/observe.js"), include_str!("scripts/snapshot.js"));
+
+pub struct Tab {
+    pub page: Session,
+    pub events: Option<mpsc::Receiver<Event>>,
+    pub gateway: Gateway,
+    pub main_frame: String,
+    chrome_version: String,
+    _context: Context,
+}
+
+struct Context {
+    browser: Session,
+    id: String,
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.browser.send("Target.disposeBrowserContext", json!({"browserContextId": self.id}));
+    }
+}
+
+impl Tab {
+    pub async fn open(chrome: &Chrome, egress: Arc<Egress>) -> Result<Self, BrowserError> {
+        let gateway = Gateway::open(egress).await.map_err(|error| BrowserError::Protocol(error.to_string()))?;
+        let browser = chrome.connection.browser();
+        let proxied = json!({"proxyServer": gateway.url(), "proxyBypassList": "<-loopback>"});
+        let created = browser.call("Target.createBrowserContext", proxied).await?;
+        let context = Context { browser: browser.clone(), id: text(&created, "browserContextId").to_owned() };
+        browser.send("Browser.setDownloadBehavior", json!({"behavior": "deny", "browserContextId": context.id}));
+        let target =
+            browser.call("Target.createTarget", json!({"url": "about:blank", "browserContextId": context.id})).await?;
+        let main_frame = text(&target, "targetId").to_owned();
+        let attached = browser.call("Target.attachToTarget", json!({"targetId": main_frame, "flatten": true})).await?;
+        let (page, events) = chrome.connection.attach(text(&attached, "sessionId").to_owned());
+        let tab = Self {
+            page,
+            events: Some(events),
+            gateway,
+            main_frame,
+            chrome_version: chrome.version.clone(),
+            _context: context,
+        };
+
+        tab.page.send("Page.enable", json!({}));
+        tab.page
+            .send("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0}));
+        tab.page.send("Page.addScriptToEvaluateOnNewDocument", json!({"source": OBSERVER, "worldName": WORLD}));
+        tab.page.send("Page.addScriptToEvaluateOnNewDocument", json!({"source": HOOKS}));
+        tab.present_as(&Identity::default());
+        tab.resize(&Viewport::default());
+        tab.intercept(&["Document", "Image", "Font", "Media"]).await?;
+        Ok(tab)
+    }
+
+    /// Pauses requests of these types until the watcher has decided on them; with none, every request.
+    pub async fn intercept(&self, types: &[&str]) -> Result<(), BrowserError> {
+        let patterns: Vec<Value> = types.iter().map(|kind| json!({"resourceType": kind})).collect();
+        self.page
+            .call("Fetch.enable", if types.is_empty() { json!({}) } else { json!({"patterns": patterns}) })
+            .await
+            .map(drop)
+    }
+
+    /// Headless Chrome names itself in the user agent and in client hints, and many sites refuse it for that.
+    pub fn present_as(&self, identity: &Identity) {
+        let version = &self.chrome_version;
+        let languages = identity.accept_language().replace(";q=0.9", "");
+        let mut agent = json!({"userAgent": identity.user_agent.clone().unwrap_or(desktop_user_agent(version)), "acceptLanguage": languages});
+        if identity.user_agent.is_none() {
+            let brands = [("Chromium", version.as_str()), ("Google Chrome", version), ("Not.A/Brand", "99")];
+            agent["userAgentMetadata"] = json!({
+                "brands": brands.map(|(brand, version)| json!({"brand": brand, "version": version})),
+                "platform": "Linux", "platformVersion": "", "architecture": "x86", "model": "", "mobile": false,
+            });
+        }
+        self.page.send("Emulation.setUserAgentOverride", agent);
+        if let Some(locale) = &identity.locale {
+            self.page.send("Emulation.setLocaleOverride", json!({"locale": locale}));
+        }
+    }
+
+    pub fn resize(&self, viewport: &Viewport) {
+        let mut metrics = json!({
+            "width": viewport.width, "height": viewport.height, "screenWidth": viewport.width, "screenHeight": viewport.height,
+            "deviceScaleFactor": f64::from(viewport.scale_percent) / 100.0, "mobile": viewport.is_mobile,
+        });
+        if viewport.is_landscape {
+            metrics["screenOrientation"] = json!({"type": "landscapePrimary", "angle": 90});
+        }
+        self.page.send("Emulation.setDeviceMetricsOverride", metrics);
+        if viewport.has_touch {
+            self.page.send("Emulation.setTouchEmulationEnabled", json!({"enabled": true}));
+        }
+    }
+
+    /// The id of our world in a frame's current document.
+    pub async fn world(&self, frame: &str) -> Result<Value, BrowserError> {
+        Ok(self.page.call("Page.createIsolatedWorld", json!({"frameId": frame, "worldName": WORLD})).await?["executionContextId"].take())
+    }
+
+    /// Runs `expression` in a world, or with none in the page's own, and waits if it gives a promise.
+    pub async fn evaluate<T: DeserializeOwned>(
+        &self,
+        world: Option<&Value>,
+        expression: &str,
+    ) -> Result<Option<T>, BrowserError> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Evaluated<T> {
+            result: Returned<T>,
+            exception_details: Option<Value>,
+        }
+        #[derive(Deserialize)]
+        struct Returned<T> {
+            value: Option<T>,
+        }
+        let mut request = json!({"expression": expression, "returnByValue": true, "awaitPromise": true});
+        if let Some(world) = world {
+            request["contextId"] = world.clone();
+        }
+        let evaluated: Evaluated<T> = self.page.call_for("Runtime.evaluate", request).await?;
+        match evaluated.exception_details {
+            Some(details) => Err(BrowserError::Script(
+                text(&details["exception"], "description").lines().next().unwrap_or("it threw").to_owned(),
+            )),
+            None => Ok(evaluated.result.value),
+        }
+    }
+}

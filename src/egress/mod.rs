@@ -1,0 +1,256 @@
+//! The only way out to a target: resolve a name, judge the address, and dial that same address.
+
+mod address;
+mod domains;
+mod gateway;
+mod proxy;
+mod tls;
+
+use std::collections::HashSet;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use std::{fmt, io};
+
+use hyper_util::client::legacy::connect::HttpConnector;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tower::ServiceExt;
+use url::{Host, Url};
+
+pub use address::Allowance;
+pub use domains::{Domain, DomainLists};
+pub use gateway::Gateway;
+pub use proxy::Proxy;
+pub use tls::{Tls, TlsError};
+
+use crate::sync::Locked;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum EgressError {
+    #[error("{0} is a private or reserved address. To read it, start Lectern with --allow-private {0}.")]
+    Private(String),
+    #[error("A public page tried to reach the private address {0}. Request it directly, if --allow-private covers it.")]
+    PrivateFromPublic(String),
+    #[error("{0} is Lectern's own port, which --allow-private cannot open. Read another address.")]
+    OwnPort(String),
+    #[error("{0} is on the block list (--blocked-domains or blockedDomains). Read another site.")]
+    Blocked(String),
+    #[error("{0} is not on the allow list (--allowed-domains or allowedDomains). Read a site that is.")]
+    NotAllowed(String),
+    #[error("Only http and https can be read, not {0}. Use a web address.")]
+    Scheme(String),
+    #[error("The host {0} does not resolve. Check its spelling.")]
+    Unresolved(String),
+    #[error("Could not connect to {place}: {cause}. Check the address, or try again later.")]
+    Connect { place: String, cause: String },
+    #[error("The proxy could not reach {place}: {cause}. Check the proxy's address, credentials and rules.")]
+    Proxy { place: String, cause: String },
+    #[error(
+        "No secure connection to {place}: {cause}. If its certificate is from a private CA, pass that with --extra-ca."
+    )]
+    Tls { place: String, cause: String },
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    pub allow_private: Vec<Allowance>,
+    pub domains: DomainLists,
+    pub upstream_proxy: Option<Proxy>,
+    pub extra_ca: Option<PathBuf>,
+}
+
+/// What one caller's requests may reach, and by which way.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Route {
+    /// Set once a public page is in charge: it may not use what `--allow-private` opens.
+    pub public_only: bool,
+    /// Narrows the operator's lists.
+    pub domains: DomainLists,
+    pub proxy: Option<Proxy>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub host: Host,
+    pub port: u16,
+}
+
+impl Place {
+    pub fn of(url: &Url) -> Result<Self, EgressError> {
+        match (url.scheme(), url.host(), url.port_or_known_default()) {
+            ("http" | "https", Some(host), Some(port)) => Ok(Self { host: host.to_owned(), port }),
+            (scheme, ..) => Err(EgressError::Scheme(format!("{scheme}:"))),
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}:{}", self.host, self.port)
+    }
+}
+
+/// The addresses of a place that may be dialled.
+#[derive(Debug, Clone)]
+pub struct Judged {
+    addresses: Vec<SocketAddr>,
+    pub is_public: bool,
+}
+
+pub struct Egress {
+    allow_private: Vec<Allowance>,
+    domains: DomainLists,
+    upstream: proxy::Upstream,
+    own_ports: Mutex<HashSet<u16>>,
+    pub tls: Tls,
+}
+
+impl Egress {
+    pub fn new(settings: Settings) -> Result<Arc<Self>, TlsError> {
+        Ok(Arc::new(Self {
+            tls: Tls::new(settings.extra_ca.as_deref())?,
+            upstream: proxy::Upstream::new(settings.upstream_proxy),
+            allow_private: settings.allow_private,
+            domains: settings.domains,
+            own_ports: Mutex::default(),
+        }))
+    }
+
+    /// Marks a port of this machine as ours, so that no read can reach it.
+    pub fn reserve_port(&self, port: u16) {
+        self.own_ports.locked().insert(port);
+    }
+
+    fn release_port(&self, port: u16) {
+        self.own_ports.locked().remove(&port);
+    }
+
+    /// The rules for a page, a redirect or a frame that need no look-up.
+    pub fn check_document(&self, url: &Url, route: &Route) -> Result<Place, EgressError> {
+        let place = Place::of(url)?;
+        let host = place.host.to_string();
+        self.domains.check_document(&host)?;
+        route.domains.check_document(&host)?;
+        Ok(place)
+    }
+
+    pub async fn judge(&self, place: &Place, route: &Route) -> Result<Judged, EgressError> {
+        let host = place.host.to_string();
+        self.domains.check_request(&host)?;
+        route.domains.check_request(&host)?;
+        let resolved = resolve(place).await.map_err(|_| EgressError::Unresolved(host))?;
+        self.choose(place, resolved, route)
+    }
+
+    fn choose(&self, place: &Place, resolved: Vec<IpAddr>, route: &Route) -> Result<Judged, EgressError> {
+        let mut addresses: Vec<IpAddr> = resolved.iter().map(IpAddr::to_canonical).collect();
+        let is_ours = |address: &IpAddr| address.is_loopback() || UdpSocket::bind((*address, 0)).is_ok();
+        if self.own_ports.locked().contains(&place.port) && addresses.iter().any(is_ours) {
+            return Err(EgressError::OwnPort(place.to_string()));
+        }
+        // A name with both kinds of address is public: it must not borrow the reach of its private ones.
+        let is_public = addresses.iter().any(|address| address::is_public(*address));
+        addresses.retain(|address| match is_public {
+            true => address::is_public(*address),
+            false => self.allow_private.iter().any(|it| it.covers(&place.host, *address, place.port)),
+        });
+        if addresses.is_empty() {
+            return Err(EgressError::Private(place.to_string()));
+        }
+        if route.public_only && !is_public {
+            return Err(EgressError::PrivateFromPublic(place.to_string()));
+        }
+        Ok(Judged { addresses: addresses.into_iter().map(|it| SocketAddr::new(it, place.port)).collect(), is_public })
+    }
+
+    /// Returns the connection, and whether its far end is public.
+    pub async fn dial(&self, place: &Place, is_secure: bool, route: &Route) -> Result<(Stream, bool), EgressError> {
+        let target = self.judge(place, route).await?;
+        let stream = match &route.proxy {
+            Some(proxy) => {
+                let judged = self.judge(&proxy.place, &Route::default()).await?;
+                proxy.tunnel(self.connect(&proxy.place, is_secure, judged).await?, place, &target, &self.tls).await?
+            }
+            None => self.connect(place, is_secure, target.clone()).await?,
+        };
+        Ok((stream, target.is_public))
+    }
+
+    async fn connect(&self, place: &Place, is_secure: bool, judged: Judged) -> Result<Stream, EgressError> {
+        match self.upstream.choose(place, is_secure, &judged) {
+            Some(proxy) => {
+                let failed =
+                    |cause: io::Error| EgressError::Proxy { place: place.to_string(), cause: cause.to_string() };
+                let addresses = resolve(&proxy.place).await.map_err(failed)?;
+                let addresses = addresses.into_iter().map(|it| SocketAddr::new(it, proxy.place.port)).collect();
+                proxy.tunnel(connect_any(addresses).await.map_err(failed)?, place, &judged, &self.tls).await
+            }
+            None => connect_any(judged.addresses)
+                .await
+                .map_err(|cause| EgressError::Connect { place: place.to_string(), cause: cause.to_string() }),
+        }
+    }
+}
+
+pub trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
+
+pub type Stream = Box<dyn Duplex>;
+
+async fn resolve(place: &Place) -> io::Result<Vec<IpAddr>> {
+    Ok(match &place.host {
+        Host::Ipv4(address) => vec![(*address).into()],
+        Host::Ipv6(address) => vec![(*address).into()],
+        // Browsers keep these on loopback whatever DNS says.
+        Host::Domain(name) if name.trim_end_matches('.').rsplit('.').next() == Some("localhost") => {
+            vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]
+        }
+        Host::Domain(name) => tokio::net::lookup_host((name.as_str(), place.port)).await?.map(|it| it.ip()).collect(),
+    })
+}
+
+/// hyper's connector races IPv6 against IPv4; it is given our addresses in place of a name.
+async fn connect_any(addresses: Vec<SocketAddr>) -> io::Result<Stream> {
+    let uri = format!("http://judged:{}", addresses.first().map_or(0, SocketAddr::port));
+    let resolver = tower::service_fn(move |_| std::future::ready(io::Result::Ok(addresses.clone().into_iter())));
+    let mut connector = HttpConnector::new_with_resolver(resolver);
+    connector.set_nodelay(true);
+    connector.set_connect_timeout(Some(CONNECT_TIMEOUT));
+    match connector.oneshot(uri.parse().map_err(io::Error::other)?).await {
+        Ok(stream) => Ok(Box::new(stream.into_inner())),
+        Err(error) => Err(io::Error::other(root_cause(&error))),
+    }
+}
+
+/// The innermost message of an error, which is the one that says what happened.
+pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn choose(resolved: &[&str], public_only: bool) -> Result<Judged, EgressError> {
+        let settings = Settings { allow_private: vec!["10.0.0.0/8".parse().unwrap()], ..Settings::default() };
+        let place = Place { host: Host::Domain("site.test".into()), port: 80 };
+        let resolved = resolved.iter().map(|address| address.parse().unwrap()).collect();
+        Egress::new(settings).unwrap().choose(&place, resolved, &Route { public_only, ..Route::default() })
+    }
+
+    #[test]
+    fn a_public_page_cannot_use_an_allowance() {
+        assert!(!choose(&["10.0.0.1"], false).unwrap().is_public);
+        assert!(matches!(choose(&["10.0.0.1"], true), Err(EgressError::PrivateFromPublic(_))));
+        assert!(matches!(choose(&["192.168.0.1"], false), Err(EgressError::Private(_))));
+    }
+
+    #[test]
+    fn a_name_with_mixed_answers_is_dialled_only_in_public() {
+        assert_eq!(choose(&["10.0.0.1", "1.1.1.1"], false).unwrap().addresses, ["1.1.1.1:80".parse().unwrap()]);
+    }
+}

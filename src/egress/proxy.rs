@@ -1,0 +1,148 @@
+//! Proxies, the operator's and a caller's. Each is asked for the address that we judged, never for a name.
+
+use std::fmt;
+use std::net::SocketAddr;
+use std::str::FromStr;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use futures_util::TryFutureExt;
+use futures_util::future::BoxFuture;
+use http::{HeaderValue, Uri};
+use hyper_util::client::legacy::connect::proxy::{SocksV4, SocksV5, Tunnel};
+use hyper_util::client::proxy::matcher::Matcher;
+use hyper_util::rt::TokioIo;
+use percent_encoding::percent_decode_str;
+use tower::{BoxError, ServiceExt};
+use url::{Host, Url};
+
+use super::{EgressError, Judged, Place, Stream, Tls, root_cause};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Protocol {
+    Http,
+    Https,
+    Socks4,
+    Socks5,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Proxy {
+    protocol: Protocol,
+    pub(super) place: Place,
+    credentials: Option<(String, String)>,
+}
+
+/// Leaves the credentials out.
+impl fmt::Debug for Proxy {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "Proxy({})", self.place)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("write an http, https, socks4 or socks5 URL, such as http://user:password@proxy.example:3128")]
+pub struct BadProxy;
+
+impl FromStr for Proxy {
+    type Err = BadProxy;
+
+    fn from_str(text: &str) -> Result<Self, BadProxy> {
+        let url = Url::parse(&if text.contains("://") { text.to_owned() } else { format!("http://{text}") })
+            .map_err(|_| BadProxy)?;
+        let protocol = match url.scheme() {
+            "http" => Protocol::Http,
+            "https" => Protocol::Https,
+            "socks4" | "socks4a" => Protocol::Socks4,
+            "socks5" | "socks5h" => Protocol::Socks5,
+            _ => return Err(BadProxy),
+        };
+        let host = Host::parse(url.host_str().ok_or(BadProxy)?).map_err(|_| BadProxy)?;
+        let decode = |part| percent_decode_str(part).decode_utf8_lossy().into_owned();
+        let credentials =
+            (!url.username().is_empty()).then(|| (decode(url.username()), decode(url.password().unwrap_or(""))));
+        Ok(Self { protocol, place: Place { host, port: url.port_or_known_default().unwrap_or(1080) }, credentials })
+    }
+}
+
+impl Proxy {
+    /// Asks the proxy at the far end of `stream` for a connection to `target`.
+    pub(super) async fn tunnel(
+        &self,
+        stream: Stream,
+        place: &Place,
+        target: &Judged,
+        tls: &Tls,
+    ) -> Result<Stream, EgressError> {
+        let failed = |error: BoxError| EgressError::Proxy { place: place.to_string(), cause: root_cause(&*error) };
+        // IPv4 is what every proxy can reach.
+        let address = target.addresses.iter().find(|it| it.is_ipv4()).unwrap_or(&target.addresses[0]);
+        let stream = if self.protocol == Protocol::Https { tls.connect(stream, &self.place).await? } else { stream };
+        let handshake = self.handshake(stream, *address).map_err(failed)?;
+        handshake.await.map(TokioIo::into_inner).map_err(failed)
+    }
+
+    fn handshake(&self, stream: Stream, target: SocketAddr) -> Result<Handshake, BoxError> {
+        let target: Uri = format!("http://{target}").parse()?;
+        let mut stream = Some(TokioIo::new(stream));
+        let connected = tower::service_fn(move |_: Uri| {
+            std::future::ready(stream.take().ok_or(std::io::Error::from(std::io::ErrorKind::NotConnected)))
+        });
+        let unused = Uri::default();
+        Ok(match self.protocol {
+            Protocol::Http | Protocol::Https => {
+                let mut tunnel = Tunnel::new(unused, connected);
+                if let Some((user, password)) = &self.credentials {
+                    tunnel = tunnel.with_auth(HeaderValue::from_str(&format!(
+                        "Basic {}",
+                        STANDARD.encode(format!("{user}:{password}"))
+                    ))?);
+                }
+                Box::pin(tunnel.oneshot(target).err_into())
+            }
+            Protocol::Socks4 => Box::pin(SocksV4::new(unused, connected).oneshot(target).err_into()),
+            Protocol::Socks5 => {
+                let mut socks = SocksV5::new(unused, connected);
+                if let Some((user, password)) = self.credentials.clone() {
+                    socks = socks.with_auth(user, password);
+                }
+                Box::pin(socks.oneshot(target).err_into())
+            }
+        })
+    }
+}
+
+type Handshake = BoxFuture<'static, Result<TokioIo<Stream>, BoxError>>;
+
+/// The operator's proxy: `--upstream-proxy`, else the usual variables.
+pub(super) struct Upstream {
+    http: Option<Proxy>,
+    https: Option<Proxy>,
+    /// Intercepts whatever `NO_PROXY` does not list.
+    exceptions: Matcher,
+    /// A proxy from the environment is not meant for this machine's own servers.
+    is_explicit: bool,
+}
+
+impl Upstream {
+    pub fn new(explicit: Option<Proxy>) -> Self {
+        let variable = |name: &str| std::env::var(name).or_else(|_| std::env::var(name.to_lowercase())).ok();
+        let proxy = |name| explicit.clone().or_else(|| variable(name).or_else(|| variable("ALL_PROXY"))?.parse().ok());
+        Self {
+            http: proxy("HTTP_PROXY"),
+            https: proxy("HTTPS_PROXY"),
+            exceptions: Matcher::builder()
+                .all("http://proxy")
+                .no(variable("NO_PROXY").unwrap_or_default())
+                .build_lossy(),
+            is_explicit: explicit.is_some(),
+        }
+    }
+
+    pub fn choose(&self, place: &Place, is_secure: bool, judged: &Judged) -> Option<&Proxy> {
+        let proxy = if is_secure { &self.https } else { &self.http }.as_ref()?;
+        let is_loopback = judged.addresses.iter().all(|address| address.ip().is_loopback());
+        self.exceptions.intercept(&format!("http://{place}").parse().ok()?)?;
+        (self.is_explicit || !is_loopback).then_some(proxy)
+    }
+}
