@@ -308,7 +308,7 @@ impl<'a> Chooser<'a> {
     fn next_page(&mut self) {
         let leads_on = |link: &Node| {
             let is_paged = link.attr("href").is_some_and(|href| {
-                pattern!(r"(?i-u)page\W?\d|[?&](?:p|pg|start|offset|after|cursor)=").is_match(href)
+                pattern!(r"(?i-u)page[-=/_]?\d|[?&](?:p|pg|start|offset|after|cursor)=").is_match(href)
             });
             let says_next = || {
                 link.attr("rel").is_some_and(|rel| rel.contains("next"))
