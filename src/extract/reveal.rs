@@ -11,6 +11,8 @@ use crate::markdown::Notes;
 use crate::text::pattern;
 
 const LONGEST_LABEL: usize = 80;
+/// Bytes of text that make an element more than a note.
+const PAGEFUL: usize = 1_500;
 
 /// The visible controls of a page, and what they open.
 pub struct Controls<'a> {
@@ -21,6 +23,8 @@ pub struct Controls<'a> {
     /// Controls that switch prices, by billing period.
     by_period: [Option<Node<'a>>; 2],
     is_hidden: Vec<bool>,
+    /// How many bytes of text come before each node.
+    text_before: Vec<usize>,
     has_tabs: bool,
     has_scripts: bool,
 }
@@ -39,6 +43,7 @@ impl<'a> Controls<'a> {
             by_own_id: HashMap::new(),
             by_period: [None; 2],
             is_hidden: vec![false; dom.node_count()],
+            text_before: text_before(dom),
             has_tabs: false,
             has_scripts: false,
         };
@@ -150,12 +155,17 @@ impl<'a> Controls<'a> {
 
     /// In markup whose scripts have not run, the wrapper of the whole page often waits for them.
     fn is_uncovered_by_script(&self, node: Node) -> bool {
+        let size = |node: Node| self.text_before[node.end()] - self.text_before[node.id()];
         let is_wrapper = || {
-            node.ancestors().take(3).any(|it| it.name() == "body")
-                && (node.end() - node.id()) * 2 > self.dom.node_count()
-                && node.find("h1").is_some()
+            let is_top = node.ancestors().take(3).any(|it| it.name() == "body")
+                && (node.end() - node.id()) * 2 > self.dom.node_count();
+            let is_large = size(node) > PAGEFUL;
+            let is_most = is_large && size(node) * 2 > size(self.dom.root());
+            let has_landmark = (is_top || is_large) && node.descendants().any(|it| matches!(it.name(), "h1" | "main"));
+            // A saved page may have lost its scripts.
+            if self.has_scripts { is_most || has_landmark } else { is_most && has_landmark }
         };
-        !self.dom.is_rendered() && self.has_scripts && (node.has_attr("v-cloak") || is_wrapper())
+        !self.dom.is_rendered() && ((self.has_scripts && node.has_attr("v-cloak")) || is_wrapper())
     }
 
     /// Gives each pane the name of the control that opens it: with all panes shown, nothing else tells them apart.
@@ -183,6 +193,14 @@ impl<'a> Controls<'a> {
         }
         tabs.into_iter().for_each(Node::remove);
     }
+}
+
+fn text_before(dom: &Dom) -> Vec<usize> {
+    let totals = dom.root().subtree().scan(0, |total, node| {
+        *total += node.as_text().filter(|_| !node.is_removed()).map_or(0, |text| text.trim_ascii().len());
+        Some(*total)
+    });
+    std::iter::once(0).chain(totals).collect()
 }
 
 fn is_control(node: Node) -> bool {
