@@ -7,12 +7,12 @@ use tokio::time::Instant;
 
 use crate::text::pattern;
 
-/// How long a page that looks finished waits for a request that may be a long poll.
-const PATIENCE: Duration = Duration::from_millis(1_500);
+/// How long a page that keeps changing by itself waits for a request, which is most likely a long poll.
+const PATIENCE: Duration = Duration::from_millis(1_400);
 /// The same for a request whose address says that it is one, or that only reports back.
 const BACKGROUND_PATIENCE: Duration = Duration::from_millis(500);
-/// How long a page waits for a request that may fill an empty place in it.
-const VACANT_PATIENCE: Duration = Duration::from_secs(5);
+/// How long a page waits for a request that may well bring a part of it.
+const LONG_PATIENCE: Duration = Duration::from_secs(5);
 /// A stream that has spoken is given this long to say more.
 const STREAM_PAUSE: Duration = Duration::from_millis(400);
 const MAX_TRACKED: usize = 2_000;
@@ -20,10 +20,15 @@ const MAX_TRACKED: usize = 2_000;
 /// How much reason a page gives to think that content is still to come.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 pub enum Need {
-    None,
+    /// It has content and a ticker.
+    Live,
+    /// It has content and stands still.
+    Still,
     /// It has an empty container where content would go.
     Vacant,
-    /// It has next to no text, or says that it is loading.
+    /// It has little text.
+    Thin,
+    /// It is a shell, or says that it is loading.
     Waiting,
 }
 
@@ -104,17 +109,30 @@ impl Activity {
 
     /// Whether anything that is open is still worth waiting for.
     pub fn is_expecting(&self, need: Need) -> bool {
-        self.open.values().any(|exchange| {
-            let age = exchange.started.elapsed();
-            match (need, exchange.last_message) {
-                (Need::Waiting, _) if exchange.is_background => age < VACANT_PATIENCE,
-                (Need::Waiting, _) => true,
-                _ if exchange.is_background => age < BACKGROUND_PATIENCE,
-                (Need::Vacant, Some(_)) => age < PATIENCE,
-                (Need::None, Some(last)) => age < PATIENCE && last.elapsed() < STREAM_PAUSE,
-                (Need::Vacant, None) => age < VACANT_PATIENCE,
-                (Need::None, None) => age < PATIENCE,
-            }
-        })
+        self.open.values().any(|exchange| exchange.is_expected(need))
+    }
+
+    /// Whether a request that could be for content has had no answer.
+    pub fn has_unanswered(&self) -> bool {
+        self.open.values().any(|it| !it.is_background && !it.is_socket && it.last_message.is_none())
+    }
+}
+
+impl Exchange {
+    fn is_expected(&self, need: Need) -> bool {
+        let age = self.started.elapsed();
+        match (need, self.last_message.map(|last| last.elapsed())) {
+            (Need::Waiting, _) if self.is_background => age < LONG_PATIENCE,
+            (Need::Thin, _) if self.is_background => age < PATIENCE,
+            _ if self.is_background => age < BACKGROUND_PATIENCE,
+            (Need::Waiting, Some(silence)) => silence < LONG_PATIENCE,
+            (Need::Thin | Need::Vacant, Some(silence)) => age < LONG_PATIENCE && silence < PATIENCE,
+            (Need::Live | Need::Still, Some(silence)) => age < PATIENCE && silence < STREAM_PAUSE,
+            (Need::Waiting, None) => true,
+            (Need::Thin, None) if !self.is_socket => true,
+            (Need::Still, None) if self.is_socket => age < PATIENCE,
+            (Need::Thin | Need::Vacant | Need::Still, None) => age < LONG_PATIENCE,
+            (Need::Live, None) => age < PATIENCE,
+        }
     }
 }

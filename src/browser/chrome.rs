@@ -46,7 +46,8 @@ const ARGUMENTS: &[&str] = &[
     "--disable-features=Translate,MediaRouter,OptimizationHints,BackForwardCache,HttpsUpgrades,PaintHolding,\
      LocalNetworkAccessChecks,IsolateSandboxedIframes,RenderDocument,SpareRendererForSitePerProcess",
     "--disable-blink-features=AutomationControlled",
-    "--blink-settings=lazyLoadEnabled=false",
+    // The second makes our scripts run in pages that have none of their own.
+    "--blink-settings=lazyLoadEnabled=false,forceMainWorldInitialization=true",
     "--js-flags=--max-old-space-size=1024",
     "--block-new-web-contents",
     "--disable-background-networking",

@@ -47,14 +47,21 @@ struct Look {
     has_unseen_work: bool,
     will_refresh: bool,
     wants_frames: bool,
+    is_ticking: bool,
 }
 
 impl Look {
+    fn is_unfinished(&self) -> bool {
+        self.is_parsing || self.says_loading || self.characters == 0
+    }
+
     fn need(&self) -> Need {
         match self {
-            _ if self.is_parsing || self.says_loading || self.characters < THIN => Need::Waiting,
+            _ if self.is_unfinished() || (self.has_vacancy && self.characters < THIN) => Need::Waiting,
             _ if self.has_vacancy => Need::Vacant,
-            _ => Need::None,
+            _ if self.is_ticking => Need::Live,
+            _ if self.characters < THIN => Need::Thin,
+            _ => Need::Still,
         }
     }
 }
@@ -66,6 +73,8 @@ pub struct Settled {
     pub lacks_selector: bool,
     /// Scrolling would load still more.
     pub is_endless: bool,
+    /// We stopped waiting for a request, though the page has an empty place.
+    pub has_gap: bool,
 }
 
 pub struct Settler<'a> {
@@ -105,38 +114,35 @@ impl<'a> Settler<'a> {
 
     async fn settle_document(&mut self, selectors: &[String]) -> Result<(), BrowserError> {
         let world = self.tab.world(&self.tab.main_frame).await?;
-        let question = format!("lectern.look({})", json!(selectors));
         let (mut look, mut owed) = (Look { is_parsing: true, ..Look::default() }, FIRST_RUN);
         let (mut horizon, mut last_growth, mut arrivals) = (None, Instant::now(), 0);
         let (mut scroll_loads, mut size_at_scroll) = (0, None);
         loop {
             self.run_clock(owed, self.need(&look)).await?;
+            let has_arrived = std::mem::replace(&mut arrivals, self.activity.borrow().arrivals) < arrivals;
+            let question = format!("lectern.look({}, {has_arrived})", json!(selectors));
             let before =
                 std::mem::replace(&mut look, self.tab.evaluate(Some(&world), &question).await?.unwrap_or_default());
             let horizon = horizon.get_or_insert(look.clock + HORIZON);
-            let has_arrived = std::mem::replace(&mut arrivals, self.activity.borrow().arrivals) < arrivals;
             if before.is_parsing || (has_arrived && look.characters > before.characters) {
                 (*horizon, last_growth) = (horizon.max(look.clock + AFTERMATH), Instant::now());
             }
 
             let need = self.need(&look);
             let is_expecting = self.activity.borrow().is_expecting(need);
-            let is_unfinished = look.is_parsing || look.says_loading || look.characters == 0;
             self.state.lacks_selector = look.lacks_selector;
             self.state.is_partial =
-                look.is_parsing || (is_expecting && (need > Need::None || last_growth.elapsed() < 5 * TICK));
-            if look.will_refresh || (is_unfinished && !is_expecting) {
+                look.is_parsing || (is_expecting && (need > Need::Still || last_growth.elapsed() < 5 * TICK));
+            if look.will_refresh || (look.is_unfinished() && !is_expecting) {
                 *horizon = horizon.max(WAITING_HORIZON);
             }
             owed = *horizon - look.clock;
-            let may_stop = last_growth.elapsed() > IDLE_LIMIT && need < Need::Waiting;
+            let may_stop = last_growth.elapsed() > IDLE_LIMIT && need < Need::Thin;
             if (owed >= 1.0 || is_expecting) && !may_stop {
                 continue;
             }
-            if look.is_parsing
-                || look.lacks_selector
-                || (is_unfinished && look.has_unseen_work && last_growth.elapsed() < UNSEEN_WORK)
-            {
+            let may_be_working = look.characters == 0 || (look.has_unseen_work && need == Need::Waiting);
+            if look.is_parsing || look.lacks_selector || (may_be_working && last_growth.elapsed() < UNSEEN_WORK) {
                 tokio::time::sleep(TICK / 4).await;
                 owed = AFTERMATH / 4.0;
                 continue;
@@ -152,6 +158,7 @@ impl<'a> Settler<'a> {
                 continue;
             }
             self.state.is_partial = look.says_loading && !self.activity.borrow().is_quiet();
+            self.state.has_gap = look.has_vacancy && self.activity.borrow().has_unanswered();
             return Ok(());
         }
     }

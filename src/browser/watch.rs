@@ -15,6 +15,7 @@ use super::render::Job;
 use super::tab::Tab;
 use crate::egress::{Egress, Place, Route};
 use crate::fetch::{Hop, MAX_REDIRECTS};
+use crate::text::pattern;
 
 /// Stands in for every image. A failed image would set off `onerror` handlers, and an empty one would collapse its box.
 const PLACEHOLDER: &str = r#"<svg xmlns="http://www.w3.org/2000/svg" width="300" height="200"/>"#;
@@ -206,5 +207,11 @@ fn replayed(hop: &Hop, body: &[u8]) -> Value {
     let headers =
         hop.headers.iter().filter_map(|(name, value)| Some((name.as_str(), str::from_utf8(value.as_bytes()).ok()?)));
     let headers = headers.filter(|(name, _)| !is_stale(name)).chain([("content-type", "text/html; charset=utf-8")]);
-    response(hop.status.as_u16(), headers, body)
+    // A person sees what is in a closed shadow root too.
+    let closed_root = pattern!(r#"(?i)(<template\s[^>]*shadowrootmode=["']?)closed"#);
+    response(
+        hop.status.as_u16(),
+        headers,
+        closed_root.replace_all(&String::from_utf8_lossy(body), "${1}open").as_bytes(),
+    )
 }

@@ -22,7 +22,7 @@ pub use address::Allowance;
 pub use domains::{Domain, DomainLists};
 pub use gateway::Gateway;
 pub use proxy::Proxy;
-pub use tls::{Tls, TlsError};
+pub use tls::{Tls, TlsError, crypto};
 
 use crate::sync::Locked;
 

@@ -26,7 +26,8 @@ pub enum TlsError {
 
 const SUPPORTED: &str = "ring supports the default TLS versions";
 
-fn provider() -> Arc<rustls::crypto::CryptoProvider> {
+#[expect(deprecated, reason = "the post-quantum provider adds a large C library to every build")]
+pub fn crypto() -> Arc<rustls::crypto::CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
@@ -51,7 +52,7 @@ impl Tls {
         let own = rcgen::generate_simple_self_signed(["lectern.invalid".to_owned()])
             .map_err(|it| TlsError::Bridge(it.to_string()))?;
         let key = PrivatePkcs8KeyDer::from(own.signing_key.serialize_der());
-        let server = ServerConfig::builder_with_provider(provider())
+        let server = ServerConfig::builder_with_provider(crypto())
             .with_safe_default_protocol_versions()
             .expect(SUPPORTED)
             .with_no_client_auth()
@@ -67,7 +68,7 @@ impl Tls {
             let mut roots = self.extra_roots.clone();
             roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
             Arc::new(
-                ClientConfig::builder_with_provider(provider())
+                ClientConfig::builder_with_provider(crypto())
                     .with_safe_default_protocol_versions()
                     .expect(SUPPORTED)
                     .with_root_certificates(roots)
@@ -93,8 +94,14 @@ impl Tls {
         let name = name.map_err(|error| failed(error.to_string()))?;
         let protocols = protocols.iter().map(|protocol| protocol.as_bytes().to_vec()).collect();
         let connector = TlsConnector::from(self.client());
-        let stream =
-            connector.with_alpn(protocols).connect(name, stream).await.map_err(|error| failed(error.to_string()))?;
+        let stream = connector.with_alpn(protocols).connect(name, stream).await.map_err(|error| {
+            match error.get_ref().and_then(|cause| cause.downcast_ref()) {
+                Some(rustls::Error::InvalidMessage(_)) => {
+                    EgressError::Connect { place: place.to_string(), cause: "it speaks http, not https".into() }
+                }
+                _ => failed(error.to_string()),
+            }
+        })?;
         let is_h2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
         Ok((Box::new(stream), is_h2))
     }

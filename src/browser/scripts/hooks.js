@@ -31,8 +31,10 @@
   before(window, "requestAnimationFrame", animates);
   before(ResizeObserver.prototype, "observe", animates);
 
+  before(window, "setInterval", once("repeats"));
+
   const works = once("works");
   before(window, "Worker", works);
-  before(window.IDBFactory?.prototype, "open", works);
+  for (const store of [window.IDBFactory, window.CacheStorage]) before(store?.prototype, "open", works);
   for (const name of ["instantiate", "instantiateStreaming", "compile"]) before(window.WebAssembly, name, works);
 })();

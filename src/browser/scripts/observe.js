@@ -12,7 +12,7 @@ globalThis.lectern = {};
 
   const reported = new Set();
   const watched = new Set();
-  for (const what of ["scrolls", "animates", "works"]) addEventListener(`lectern-${what}`, () => reported.add(what));
+  for (const what of ["scrolls", "animates", "works", "repeats"]) addEventListener(`lectern-${what}`, () => reported.add(what));
   addEventListener("lectern-watched", ({ relatedTarget }) => {
     reported.add("animates");
     if (relatedTarget && relatedTarget.localName !== "img") watched.add(relatedTarget);
@@ -58,8 +58,19 @@ globalThis.lectern = {};
     }
   };
 
-  lectern.look = (selectors) => {
+  let hasChanged = false;
+  let ownChanges = 0;
+  const changes = new MutationObserver(() => {
+    hasChanged = true;
+    changes.disconnect();
+  });
+
+  // `hasArrived` says whether the network could be the cause of a change since the last look.
+  lectern.look = (selectors, hasArrived) => {
     const found = survey();
+    if (hasChanged && !hasArrived) ownChanges++;
+    hasChanged = false;
+    changes.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
     return {
       ...found,
       clock: performance.now(),
@@ -67,6 +78,7 @@ globalThis.lectern = {};
       lacksSelector: !selectors.every(matches),
       hasUnseenWork: reported.has("works"),
       willRefresh: found.characters < ARTICLE && matches('meta[http-equiv="refresh" i][content*="url" i]'),
+      isTicking: ownChanges >= (reported.has("repeats") ? 1 : 2),
       wantsFrames: reported.has("animates") || reported.has("scrolls") || window.onscroll !== null,
     };
   };

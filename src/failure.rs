@@ -1,0 +1,40 @@
+//! A failure as a caller sees it. HTTP statuses, tool errors and exit codes all follow from its [`Fault`].
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Fault {
+    /// With the name of the parameter.
+    BadRequest(&'static str),
+    KeyMissing,
+    KeyWrong,
+    /// The service's own policy refuses the request.
+    NotAllowed,
+    NotFound,
+    WrongMethod,
+    TooSlow,
+    /// The address guard or a domain list refuses the target.
+    Forbidden,
+    Unreadable,
+    TooLarge,
+    Robots,
+    OverBudget,
+    Changed,
+    /// Worth trying again shortly.
+    Unavailable,
+    /// The operator has not set this part up.
+    NotConfigured,
+    Internal,
+}
+
+impl Fault {
+    pub fn because(self, message: impl Into<String>) -> Failure {
+        Failure { fault: self, message: message.into() }
+    }
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub fault: Fault,
+    /// Says what to try next.
+    pub message: String,
+}

@@ -1,0 +1,71 @@
+//! Parts of a long text: cuts that can be continued, an outline, sections, a query and chunks. Pure.
+
+mod chunks;
+mod cut;
+mod outline;
+mod query;
+mod structure;
+
+pub use chunks::{Chunking, chunks};
+pub use cut::{cut, title};
+pub use outline::{Entry, SectionError};
+pub use query::query;
+pub use structure::{Structure, Syntax};
+
+/// Longer runs are counted in pieces, since the tokenizer's time grows faster than a run's length.
+const LONGEST_RUN: usize = 4_096;
+
+/// Tokens in `cl100k_base`.
+pub fn tokens(text: &str) -> usize {
+    pieces(text).map(|(_, tokens)| tokens).sum()
+}
+
+/// The length in bytes and in tokens of each piece that the tokenizer takes on its own.
+fn pieces(text: &str) -> impl Iterator<Item = (usize, usize)> {
+    let tokenizer = bpe_openai::cl100k_base();
+    let runs = tokenizer.split(text).flat_map(|piece| piece.as_bytes().chunks(LONGEST_RUN));
+    runs.map(|run| (run.len(), tokenizer.bpe.count(run)))
+}
+
+/// The most that one answer may hold.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Bound {
+    pub chars: Option<usize>,
+    pub tokens: Option<usize>,
+}
+
+impl Bound {
+    pub fn is_set(self) -> bool {
+        self != Self::default()
+    }
+
+    /// How many bytes at the start of `text` are within the bound.
+    fn reach(self, text: &str) -> usize {
+        let by_chars = self.chars.and_then(|chars| text.char_indices().nth(chars)).map_or(text.len(), |(at, _)| at);
+        let Some(mut left) = self.tokens else { return by_chars };
+        let mut reach = 0;
+        for (length, tokens) in pieces(&text[..by_chars]) {
+            if tokens > left {
+                // No token is shorter than a byte.
+                return text.floor_char_boundary(reach + left.min(length));
+            }
+            (reach, left) = (reach + length, left - tokens);
+        }
+        by_chars
+    }
+
+    pub fn holds(self, text: &str) -> bool {
+        self.reach(text) == text.len()
+    }
+
+    /// What is left after `text`.
+    fn less(self, text: &str) -> Self {
+        Self {
+            chars: self.chars.map(|chars| chars.saturating_sub(text.chars().count())),
+            tokens: self.tokens.map(|most| most.saturating_sub(tokens(text))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,66 @@
+//! Loaded pages, their views, and the copies that cursors point into. All are bounded in bytes.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared, WeakShared};
+use moka::policy::EvictionPolicy;
+use moka::sync::CacheBuilder;
+
+use super::options::LoadOptions;
+use super::page::{Page, PageId};
+use super::view::{View, ViewOptions};
+use super::{Loaded, ReadError, Target};
+use crate::sync::Locked;
+
+const FRESH_FOR: Duration = Duration::from_secs(3_600);
+/// How long the copy behind a cursor outlives its last use.
+const COPY_LIFE: Duration = Duration::from_secs(600);
+
+/// The options are whole in the key, domain lists included, so a hit has passed the same policy as its caller's.
+pub type Key = (Target, LoadOptions);
+type Loading = BoxFuture<'static, Result<Loaded, ReadError>>;
+
+pub struct Cache {
+    pub pages: moka::sync::Cache<Key, Arc<Page>>,
+    pub views: moka::sync::Cache<(PageId, ViewOptions), Arc<View>>,
+    /// Only a cursor finds these, so they may be personal. Each keeps the target that it was read for.
+    pub copies: moka::sync::Cache<PageId, (Option<Target>, Arc<Page>)>,
+    /// Callers share a load only if they allow it the same time.
+    loading: Mutex<HashMap<(Key, Option<Duration>), WeakShared<Loading>>>,
+}
+
+fn bounded<K: Eq + Hash + Send + Sync + 'static, V: Clone + Send + Sync + 'static>(
+    bytes: u64,
+    size: fn(&V) -> usize,
+) -> CacheBuilder<K, V, moka::sync::Cache<K, V>> {
+    // The default policy may refuse a new entry, but the page just read is the one whose next part is wanted.
+    let builder = moka::sync::Cache::builder().max_capacity(bytes).eviction_policy(EvictionPolicy::lru());
+    builder.weigher(move |_, value| (size(value) + 1_024).try_into().unwrap_or(u32::MAX))
+}
+
+impl Cache {
+    pub fn new(bytes: u64) -> Self {
+        Self {
+            pages: bounded(bytes / 2, |page: &Arc<Page>| page.size()).time_to_live(FRESH_FOR).build(),
+            views: bounded(bytes / 4, |view: &Arc<View>| view.size()).time_to_idle(COPY_LIFE).build(),
+            copies: bounded(bytes / 4, |(_, page): &(_, Arc<Page>)| page.size()).time_to_idle(COPY_LIFE).build(),
+            loading: Mutex::default(),
+        }
+    }
+
+    /// Joins the load that is under way, or starts one. It runs for as long as anyone waits for it, and no longer.
+    pub fn share(&self, key: Key, timeout: Option<Duration>, start: impl FnOnce() -> Loading) -> Shared<Loading> {
+        let mut loading = self.loading.locked();
+        loading.retain(|_, load| load.upgrade().is_some_and(|load| load.peek().is_none()));
+        let key = (key, timeout);
+        loading.get(&key).and_then(WeakShared::upgrade).unwrap_or_else(|| {
+            let load = start().shared();
+            loading.extend(load.downgrade().map(|weak| (key, weak)));
+            load
+        })
+    }
+}

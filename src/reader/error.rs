@@ -1,0 +1,112 @@
+//! Why a read failed, and what kind of failure that is.
+
+use http::StatusCode;
+
+use crate::browser::BrowserError;
+use crate::documents::DocumentError;
+use crate::dom::DomError;
+use crate::egress::EgressError;
+use crate::extract::ExtractError;
+use crate::failure::{Failure, Fault};
+use crate::fetch::FetchError;
+use crate::paging::SectionError;
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum ReadError {
+    #[error("{message}")]
+    Option { name: &'static str, message: String },
+    #[error("Target URL returned error {}: {}. {}", .0.as_u16(), .0.canonical_reason().unwrap_or("Unknown"), advice(*.0))]
+    Status(StatusCode),
+    #[error("{}The target answered with a bot wall or CAPTCHA, not the page. Try your own cookies or X-Proxy-Url, or another source.", prefix(*.0))]
+    BotWall(StatusCode),
+    #[error(
+        "The target timed out: it did not finish answering within {0} s. Try a longer X-Timeout, or try again later."
+    )]
+    TimedOut(u64),
+    #[error("The site's robots.txt does not let {0} read this page. Leave out X-Robots-Txt if you may read it anyway.")]
+    Robots(String),
+    #[error(
+        "The answer has {needed} tokens, over the budget of {budget}. Raise X-Token-Budget, or cut it with X-Max-Tokens."
+    )]
+    OverBudget { needed: usize, budget: usize },
+    #[error(
+        "The page has changed since this cursor was given, or other output options were used. Read it again from the start."
+    )]
+    StaleCursor,
+    #[error("The input is larger than {} MiB. Send a smaller one.", .0 >> 20)]
+    TooLarge(usize),
+    #[error(
+        "Converting the file took more memory or time than is allowed. Request one page with #N, or send a smaller file."
+    )]
+    TooCostly,
+    #[error("Lectern failed while converting the page ({0}). Try X-Respond-With: html, and report the page.")]
+    Internal(String),
+    #[error(transparent)]
+    Egress(#[from] EgressError),
+    #[error(transparent)]
+    Fetch(#[from] FetchError),
+    #[error(transparent)]
+    Browser(#[from] BrowserError),
+    #[error(transparent)]
+    Extract(#[from] ExtractError),
+    #[error(transparent)]
+    Document(#[from] DocumentError),
+    #[error(transparent)]
+    Section(#[from] SectionError),
+}
+
+fn advice(status: StatusCode) -> &'static str {
+    match status.as_u16() {
+        401 | 403 => "The site wants a login or refuses us. Send cookies with X-Set-Cookie, or try another source.",
+        429 | 500.. => "Try again later.",
+        _ => "Check the address.",
+    }
+}
+
+fn prefix(status: StatusCode) -> String {
+    if status.is_success() { String::new() } else { format!("Target URL returned error {}. ", status.as_u16()) }
+}
+
+impl ReadError {
+    pub fn option(name: &'static str, message: impl Into<String>) -> Self {
+        Self::Option { name, message: message.into() }
+    }
+
+    pub fn fault(&self) -> Fault {
+        use BrowserError::{Busy, Lost, NoSandbox, NotInstalled, Start};
+        match self {
+            Self::Option { name, .. } => Fault::BadRequest(name),
+            Self::Section(SectionError::Unknown(_)) => Fault::BadRequest("section"),
+            Self::Egress(error)
+            | Self::Fetch(FetchError::Egress(error))
+            | Self::Browser(BrowserError::Egress(error)) => match error {
+                EgressError::Unresolved(_) => Fault::BadRequest("url"),
+                EgressError::Connect { .. } | EgressError::Proxy { .. } | EgressError::Tls { .. } => Fault::Unreadable,
+                _ => Fault::Forbidden,
+            },
+            Self::TooLarge(_)
+            | Self::TooCostly
+            | Self::Fetch(FetchError::TooLarge(_))
+            | Self::Document(DocumentError::TooLarge(_))
+            | Self::Extract(ExtractError::Dom(DomError::TooManyNodes)) => Fault::TooLarge,
+            Self::Robots(_) => Fault::Robots,
+            Self::OverBudget { .. } => Fault::OverBudget,
+            Self::StaleCursor | Self::Section(SectionError::Changed(_)) => Fault::Changed,
+            Self::Browser(Busy | Lost | NoSandbox | NotInstalled | Start { .. }) => Fault::Unavailable,
+            Self::Internal(_) => Fault::Internal,
+            _ => Fault::Unreadable,
+        }
+    }
+}
+
+impl From<DomError> for ReadError {
+    fn from(error: DomError) -> Self {
+        Self::Extract(error.into())
+    }
+}
+
+impl From<ReadError> for Failure {
+    fn from(error: ReadError) -> Self {
+        error.fault().because(error.to_string())
+    }
+}

@@ -1,0 +1,301 @@
+//! A read from start to end: cache, load, convert, cut. Every interface calls [`Reader::read`].
+
+mod answer;
+mod cache;
+mod cursor;
+mod data;
+mod error;
+mod load;
+pub mod options;
+mod page;
+mod robots;
+mod target;
+mod view;
+pub mod worker;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use futures_util::FutureExt;
+use tokio::sync::Semaphore;
+
+pub use data::{Data, Links, Usage};
+pub use error::ReadError;
+pub use options::ReadOptions;
+pub use page::Engine;
+pub use target::Target;
+
+use self::answer::Views;
+use self::cache::{Cache, Key};
+use self::cursor::Cursor;
+use self::load::{Deadline, Load};
+use self::page::{Body, Page};
+use self::robots::Robots;
+use self::view::{Form, View, ViewOptions};
+use crate::browser::{self, Browser};
+use crate::egress::Egress;
+use crate::extract::Verdict;
+use crate::fetch::Fetcher;
+
+/// Conversions at once for each core. More than one, so that a heavy page does not hold up light ones.
+const CONVERSIONS_PER_CORE: usize = 4;
+/// Loads at once, rendered or not. Each may hold a download in memory.
+const MAX_LOADS: usize = 256;
+
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    pub browser: browser::Settings,
+    pub cache_bytes: u64,
+    pub allow_evaluate: bool,
+}
+
+pub enum Source {
+    Url(Target),
+    /// Content that the caller brings. `url` is only the base of its links.
+    Posted {
+        bytes: Bytes,
+        content_type: Option<String>,
+        name: Option<String>,
+        url: Option<Target>,
+    },
+    Html {
+        html: String,
+        url: Option<Target>,
+    },
+}
+
+impl Source {
+    fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Url(target) => Some(target),
+            Self::Posted { url, .. } | Self::Html { url, .. } => url.as_ref(),
+        }
+    }
+}
+
+pub struct Reading {
+    pub data: Data,
+    pub from_cache: bool,
+    pub stages: Vec<(&'static str, Duration)>,
+}
+
+/// A page, with the view that was made to judge it.
+#[derive(Clone)]
+struct Loaded {
+    page: Arc<Page>,
+    view: Option<(ViewOptions, Arc<View>)>,
+    /// It is in a cache, so its views are worth keeping too.
+    is_stored: bool,
+    convert_time: Duration,
+}
+
+pub struct Reader {
+    pub egress: Arc<Egress>,
+    pub browser: Arc<Browser>,
+    pub fetcher: Fetcher,
+    cache: Cache,
+    robots: Robots,
+    loads: Semaphore,
+    conversions: Arc<Semaphore>,
+    allow_evaluate: bool,
+}
+
+impl Reader {
+    pub fn new(settings: Settings, egress: Arc<Egress>) -> Arc<Self> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Arc::new(Self {
+            browser: Browser::new(settings.browser, egress.clone()),
+            fetcher: Fetcher::new(egress.clone()),
+            cache: Cache::new(settings.cache_bytes),
+            robots: Robots::new(),
+            loads: Semaphore::new(MAX_LOADS),
+            conversions: Arc::new(Semaphore::new(cores * CONVERSIONS_PER_CORE)),
+            allow_evaluate: settings.allow_evaluate,
+            egress,
+        })
+    }
+
+    pub async fn read(self: &Arc<Self>, source: Source, mut options: ReadOptions) -> Result<Reading, ReadError> {
+        let (started, deadline) = (Instant::now(), Deadline::after(options.timeout));
+        self.admit(&source, &mut options, deadline).await?;
+        let target = source.target().cloned();
+        let cursor = options.cursor.as_deref().map(Cursor::parse).transpose()?;
+        let wanted = Views::wanted(&options, options.page_number.or(target.as_ref().and_then(Target::page_number)));
+
+        let stored = self.stored(&source, &options, cursor.as_ref());
+        let from_cache = stored.is_some();
+        let loaded = match (stored, source) {
+            (Some(page), _) => Loaded { page, view: None, is_stored: true, convert_time: Duration::ZERO },
+            (None, Source::Url(target)) => self.load_shared(&target, &options, wanted[0].clone(), deadline).await?,
+            (None, Source::Html { html, url }) => {
+                self.judge(Page::new(Body::Html(html), url.map(|it| it.url)), &wanted[0], deadline).await?
+            }
+            (None, Source::Posted { bytes, content_type, name, url }) => {
+                let body = Body::identify(bytes, content_type.as_deref(), name.as_deref())?;
+                self.judge(Page::new(body, url.map(|it| it.url)), &wanted[0], deadline).await?
+            }
+        };
+        let load_time = started.elapsed().saturating_sub(loaded.convert_time);
+
+        let mut views = Views(Vec::new());
+        for view_options in wanted {
+            views.0.push((view_options.form, self.view(&loaded, view_options, deadline).await?));
+        }
+        let (page, reported) = (loaded.page.clone(), target.clone());
+        let is_ready = views.is_ready_for(&options);
+        let compose = move || answer::compose(&page, reported.as_ref(), &views, &options, cursor.as_ref());
+        let data = if is_ready { compose()? } else { self.compute(compose).await? };
+        if data.next_cursor.is_some() {
+            self.cache.copies.insert(loaded.page.id, (target.as_ref().map(Target::page), loaded.page));
+        }
+        Ok(Reading { data, from_cache, stages: vec![("load", load_time), ("convert", started.elapsed() - load_time)] })
+    }
+
+    /// The checks that hold for a cached page as much as for a new one.
+    async fn admit(&self, source: &Source, options: &mut ReadOptions, deadline: Deadline) -> Result<(), ReadError> {
+        if options.load.runs_scripts() && !self.allow_evaluate {
+            let name =
+                if options.load.wishes.page_scripts.is_empty() { "injectFrameScript" } else { "injectPageScript" };
+            return Err(ReadError::option(name, format!("{name} is turned off. Start Lectern with --allow-evaluate.")));
+        }
+        let Source::Url(target) = source else {
+            let wants_browser = options.load.wishes.pictures.any() || options.load.runs_scripts();
+            return if wants_browser {
+                Err(ReadError::option("respondWith", "Posted content is not rendered. Give a url instead."))
+            } else {
+                Ok(())
+            };
+        };
+        self.egress.check_document(&target.url, &options.load.route)?;
+        let wishes = &mut options.load.wishes;
+        for script in wishes.page_scripts.iter_mut().chain(&mut wishes.frame_scripts) {
+            if let Some(url) = url::Url::parse(script).ok().filter(|url| url.scheme().starts_with("http")) {
+                let fetched = deadline.bound(self.fetcher.get(&url, &Default::default(), &options.load.route)).await?;
+                let is_found = fetched.last.status.is_success();
+                *script = is_found
+                    .then(|| crate::text::decode(&fetched.body, None).into_owned())
+                    .ok_or(ReadError::Status(fetched.last.status))?;
+            }
+        }
+        match &options.robots_agent {
+            Some(agent) => deadline.bound(self.robots.check(&self.fetcher, target, agent, &options.load)).await,
+            None => Ok(()),
+        }
+    }
+
+    fn stored(&self, source: &Source, options: &ReadOptions, cursor: Option<&Cursor>) -> Option<Arc<Page>> {
+        let target = source.target().map(Target::page);
+        if let Some((read_for, page)) = cursor.and_then(|cursor| self.cache.copies.get(&cursor.page))
+            && read_for == target
+            && page.final_url.as_ref().is_none_or(|url| self.egress.check_document(url, &options.load.route).is_ok())
+        {
+            return Some(page);
+        }
+        let may_share = matches!(source, Source::Url(_)) && !options.no_cache && !options.load.is_personal();
+        let page = self.cache.pages.get(&(target.filter(|_| may_share)?, options.load.clone()))?;
+        options.max_age.is_none_or(|most| page.fetched_at.elapsed().is_ok_and(|age| age < most)).then_some(page)
+    }
+
+    async fn load_shared(
+        self: &Arc<Self>,
+        target: &Target,
+        options: &ReadOptions,
+        view: ViewOptions,
+        deadline: Deadline,
+    ) -> Result<Loaded, ReadError> {
+        let key: Key = (target.page(), options.load.clone());
+        let may_store = !options.do_not_store && !options.load.is_personal();
+        let may_join =
+            may_store && !options.no_cache && options.max_age != Some(Duration::ZERO) && view.page_number.is_none();
+        let start = || self.clone().load(key.clone(), view, may_store, deadline).boxed();
+        if may_join { self.cache.share(key.clone(), options.timeout, start).await } else { start().await }
+    }
+
+    async fn load(
+        self: Arc<Self>,
+        key: Key,
+        view: ViewOptions,
+        may_store: bool,
+        deadline: Deadline,
+    ) -> Result<Loaded, ReadError> {
+        let _slot = self.loads.try_acquire().map_err(|_| browser::BrowserError::Busy)?;
+        let load = Load { reader: &self, options: &key.1, deadline };
+        let page = load.page(&key.0).await?;
+        let (url, was_plain) = (page.url.clone(), page.engine() == Engine::Direct);
+        let mut loaded = match (self.judge(page, &view, deadline).await, url) {
+            // The wall may have been meant only for clients that are not browsers.
+            (Err(ReadError::BotWall(status)), Some(url)) if load.may_render() && (was_plain || status.is_success()) => {
+                self.judge(load.render(&url, None).await?, &view, deadline).await?
+            }
+            (judged, _) => judged?,
+        };
+        if let Some((options, view)) = loaded.view.clone()
+            && may_store
+            && !loaded.page.is_partial
+            && view.extracted.verdict == Verdict::Ok
+        {
+            loaded.is_stored = true;
+            self.cache.views.insert((loaded.page.id, options), view);
+            self.cache.pages.insert(key, loaded.page.clone());
+        }
+        Ok(loaded)
+    }
+
+    /// Refuses error pages and bot walls. The caller's own view serves, unless its options could change the verdict.
+    async fn judge(&self, page: Page, wanted: &ViewOptions, deadline: Deadline) -> Result<Loaded, ReadError> {
+        let started = Instant::now();
+        let status = page.status.unwrap_or_default();
+        let mut options = wanted.clone();
+        if options.extract.has_selectors() || options.extract.keep_overlays || options.extract.skip_frames {
+            options = ViewOptions { form: Form::Text, extract: Default::default(), ..options };
+        }
+        let loaded = Loaded { page: Arc::new(page), view: None, is_stored: false, convert_time: Duration::ZERO };
+        match self.view(&loaded, options.clone(), deadline).await {
+            Ok(view) if view.extracted.is_bot_wall => Err(ReadError::BotWall(status)),
+            _ if !status.is_success() => Err(ReadError::Status(status)),
+            view => Ok(Loaded { view: Some((options, view?)), convert_time: started.elapsed(), ..loaded }),
+        }
+    }
+
+    async fn view(
+        &self,
+        loaded: &Loaded,
+        mut options: ViewOptions,
+        deadline: Deadline,
+    ) -> Result<Arc<View>, ReadError> {
+        if let Some((_, view)) = loaded.view.as_ref().filter(|(made_with, _)| *made_with == options) {
+            return Ok(view.clone());
+        }
+        let key = (loaded.page.id, options.clone());
+        if let Some(view) = self.cache.views.get(&key) {
+            return Ok(view);
+        }
+        let document = match &loaded.page.body {
+            Body::File(file) if file.kind.is_binary() => {
+                let converting = async {
+                    let _turn = self.conversions.acquire().await;
+                    worker::convert(file, options.page_number.take()).await
+                };
+                Some(tokio::time::timeout_at(deadline.at, converting).await.map_err(|_| ReadError::TooCostly)??)
+            }
+            _ => None,
+        };
+        let page = loaded.page.clone();
+        let view = Arc::new(self.compute(move || View::of(&page, document, &options)).await?);
+        if loaded.is_stored {
+            self.cache.views.insert(key, view.clone());
+        }
+        Ok(view)
+    }
+
+    /// Runs heavy work off the async threads.
+    async fn compute<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, ReadError> + Send + 'static,
+    ) -> Result<T, ReadError> {
+        let turn = self.conversions.clone().acquire_owned().await;
+        let done = tokio::task::spawn_blocking(move || (work(), turn).0).await;
+        done.map_err(|error| ReadError::Internal(error.to_string()))?
+    }
+}

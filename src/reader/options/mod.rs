@@ -1,0 +1,177 @@
+//! The options of a read. Each is declared once, in `table.rs`; headers, body fields, flags and OpenAPI follow from it.
+
+mod given;
+mod table;
+
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+pub use given::Given;
+pub use table::OPTIONS;
+
+use super::ReadError;
+use crate::browser::Wishes;
+use crate::egress::Route;
+use crate::extract;
+use crate::fetch::Identity;
+use crate::paging::{Bound, Chunking};
+
+#[derive(Debug, Clone, Default)]
+pub struct ReadOptions {
+    pub load: LoadOptions,
+    pub extract: extract::Options,
+    pub formats: Formats,
+    pub timeout: Option<Duration>,
+    /// The oldest cached copy that will do.
+    pub max_age: Option<Duration>,
+    pub no_cache: bool,
+    pub do_not_store: bool,
+    pub robots_agent: Option<String>,
+    pub reports_final_url: bool,
+    pub links_summary: LinksSummary,
+    pub images_summary: bool,
+    pub bound: Bound,
+    pub token_budget: Option<usize>,
+    /// One page of a document, where no URL can say so with `#N`.
+    pub page_number: Option<usize>,
+    pub cursor: Option<String>,
+    pub section: Option<String>,
+    pub query: Option<String>,
+    /// A page that fits is given whole, and one that matches nothing gives its start.
+    pub is_query_a_hint: bool,
+    pub chunking: Option<Chunking>,
+    /// Counting needs the tokenizer's tables, which a short-lived process should not load for nothing.
+    pub skips_usage: bool,
+    /// About options that were passed over.
+    pub warnings: Vec<String>,
+}
+
+/// Everything that can change the page that is loaded.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct LoadOptions {
+    pub engine: EngineChoice,
+    pub identity: Identity,
+    pub route: Route,
+    pub wishes: Wishes,
+}
+
+impl LoadOptions {
+    /// Whether the page would be the caller's own, and must never reach anyone else.
+    pub fn is_personal(&self) -> bool {
+        !self.identity.cookies.is_empty()
+            || !self.identity.headers.is_empty()
+            || self.route.proxy.is_some()
+            || self.runs_scripts()
+    }
+
+    pub fn runs_scripts(&self) -> bool {
+        !self.wishes.page_scripts.is_empty() || !self.wishes.frame_scripts.is_empty()
+    }
+
+    pub fn needs_browser(&self) -> bool {
+        self.engine == EngineChoice::Browser || self.wishes.pictures.any() || self.runs_scripts()
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum EngineChoice {
+    #[default]
+    Auto,
+    Browser,
+    Direct,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Formats {
+    pub markdown: bool,
+    pub outline: bool,
+    pub html: bool,
+    pub text: bool,
+    /// How many known formats were named, if any name was given.
+    named: Option<usize>,
+}
+
+impl Formats {
+    /// A text answer has room for exactly one.
+    pub fn require_one(&self) -> Result<(), ReadError> {
+        let refusal = "respondWith (X-Respond-With) must be one of content, markdown, outline, html, text, screenshot or \
+            pageshot. To combine them, ask for JSON.";
+        if self.named.is_none_or(|count| count == 1) { Ok(()) } else { Err(ReadError::option("respondWith", refusal)) }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum LinksSummary {
+    #[default]
+    None,
+    Distinct,
+    All,
+}
+
+/// What an option's value looks like, for OpenAPI and `--help`.
+#[derive(Debug, Clone, Copy)]
+pub enum Shape {
+    Flag,
+    Number,
+    Text,
+    List,
+    Object,
+    /// The usual values, the default first.
+    Choice(&'static [&'static str]),
+}
+
+pub struct Spec {
+    /// The body field; a dot leads into an object.
+    pub name: &'static str,
+    /// The first is the usual one. Some options have none.
+    pub headers: &'static [&'static str],
+    pub shape: Shape,
+    pub help: &'static str,
+    /// When both are given, as in Jina.
+    body_wins: bool,
+    set: fn(&mut ReadOptions, Given) -> Result<(), String>,
+}
+
+impl ReadOptions {
+    /// `header` looks up a request header by name.
+    pub fn parse(header: impl Fn(&str) -> Option<String>, body: &Map<String, Value>) -> Result<Self, ReadError> {
+        let mut options = Self::default();
+        for spec in OPTIONS {
+            let from_header = spec.headers.iter().find_map(|name| Given::new(header(name)?.into(), Some(name)));
+            let field = body
+                .get(spec.name)
+                .or_else(|| spec.name.split_once('.').and_then(|(outer, inner)| body.get(outer)?.get(inner)));
+            let from_body = field.and_then(|value| Given::new(value.clone(), None));
+            if let Some(given) = if spec.body_wins { from_body.or(from_header) } else { from_header.or(from_body) } {
+                let shown = given.header.unwrap_or(spec.name);
+                (spec.set)(&mut options, given)
+                    .map_err(|why| ReadError::option(spec.name, format!("{shown} {why}.")))?;
+            }
+        }
+        options.reconcile()?;
+        Ok(options)
+    }
+
+    pub fn from_body(body: &Map<String, Value>) -> Result<Self, ReadError> {
+        Self::parse(|_| None, body)
+    }
+
+    fn reconcile(&mut self) -> Result<(), ReadError> {
+        let Formats { outline, html, text, .. } = self.formats;
+        self.formats.markdown |= !(outline || html || text || self.load.wishes.pictures.any());
+        if self.load.wishes.wait_for.is_empty() {
+            self.load.wishes.wait_for = self.extract.target_selectors.clone();
+        }
+        if self.load.engine == EngineChoice::Direct && self.load.needs_browser() {
+            return Err(ReadError::option(
+                "engine",
+                "Screenshots and injected scripts need a browser. Leave out X-Engine: direct.",
+            ));
+        }
+        if self.query.is_some() && self.cursor.is_some() {
+            return Err(ReadError::option("cursor", "A cursor continues a cut, not a query. Send one of the two."));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! A page as it was loaded, before any output option has been applied. This is what the cache holds.
+
+use std::time::SystemTime;
+
+use bytes::Bytes;
+use http::StatusCode;
+use schemars::JsonSchema;
+use serde::Serialize;
+use url::Url;
+
+use super::ReadError;
+use crate::browser::Picture;
+use crate::documents::{self, Kind};
+use crate::fetch::{MAX_FILE_BYTES, MAX_TEXT_BYTES};
+use crate::text::{self, pattern};
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    Browser,
+    Direct,
+}
+
+/// Random, so that a cursor that holds one is a key to that copy of the page.
+pub type PageId = [u8; 16];
+
+pub struct Page {
+    pub id: PageId,
+    /// The address that was asked for, once its scheme was settled. Posted content may have none.
+    pub url: Option<Url>,
+    pub final_url: Option<Url>,
+    /// `None` for posted content.
+    pub status: Option<StatusCode>,
+    pub last_modified: Option<String>,
+    pub fetched_at: SystemTime,
+    pub body: Body,
+    pub is_partial: bool,
+    pub warnings: Vec<String>,
+    pub screenshot: Option<Picture>,
+    pub pageshot: Option<Picture>,
+}
+
+pub enum Body {
+    Html(String),
+    Snapshot(String),
+    File(File),
+}
+
+#[derive(Clone)]
+pub struct File {
+    pub bytes: Bytes,
+    pub kind: Kind,
+    pub charset: Option<String>,
+    pub name: Option<String>,
+}
+
+impl Body {
+    /// Decides what the bytes are. The type and the name may be missing or wrong.
+    pub fn identify(bytes: Bytes, content_type: Option<&str>, name: Option<&str>) -> Result<Self, ReadError> {
+        let kind = if bytes.is_empty() { Kind::Html } else { documents::identify(&bytes, content_type, name)? };
+        let limit = if kind.is_binary() { MAX_FILE_BYTES } else { MAX_TEXT_BYTES };
+        if bytes.len() > limit {
+            return Err(ReadError::TooLarge(limit));
+        }
+        let parsed = content_type.and_then(|text| text.parse::<mime::Mime>().ok());
+        let charset = parsed.and_then(|parsed| parsed.get_param(mime::CHARSET).map(|charset| charset.to_string()));
+        Ok(match kind {
+            Kind::Html => {
+                Self::Html(text::decode(&bytes, charset.or_else(|| declared_charset(&bytes)).as_deref()).into_owned())
+            }
+            _ => Self::File(File { bytes, kind, charset, name: name.map(str::to_owned) }),
+        })
+    }
+}
+
+fn declared_charset(html: &[u8]) -> Option<String> {
+    let head = String::from_utf8_lossy(&html[..html.len().min(4_096)]);
+    let declared = pattern!(r#"(?i)<meta\s[^>]*charset\s*=\s*["']?([\w-]+)"#).captures(&head)?;
+    // A page that could be read this far is not UTF-16, whatever it says.
+    Some(declared[1].to_lowercase().replace("utf-16", "utf-8"))
+}
+
+impl Page {
+    pub fn new(body: Body, url: Option<Url>) -> Self {
+        Self {
+            id: crate::random::bytes(),
+            final_url: url.clone(),
+            url,
+            status: None,
+            last_modified: None,
+            fetched_at: SystemTime::now(),
+            body,
+            is_partial: false,
+            warnings: Vec::new(),
+            screenshot: None,
+            pageshot: None,
+        }
+    }
+
+    pub fn engine(&self) -> Engine {
+        if matches!(self.body, Body::Snapshot(_)) { Engine::Browser } else { Engine::Direct }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        match &self.body {
+            Body::Html(text) | Body::Snapshot(text) => text.as_bytes(),
+            Body::File(file) => &file.bytes,
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.bytes().len()
+            + [&self.screenshot, &self.pageshot].into_iter().flatten().map(|it| it.base64.len()).sum::<usize>()
+    }
+}

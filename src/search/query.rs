@@ -1,0 +1,94 @@
+//! What a caller searches for.
+
+use serde_json::{Map, Value};
+use url::Url;
+
+use crate::failure::{Failure, Fault};
+use crate::reader::options::Given;
+
+const MAX_COUNT: u64 = 20;
+const LONGEST: usize = 2_000;
+const OPERATORS: [&str; 5] = ["site", "ext", "filetype", "intitle", "loc"];
+
+/// Each parameter with its help, for OpenAPI.
+pub const PARAMETERS: &[(&str, &str)] = &[
+    ("q", "The words to search for"),
+    ("count", "How many results, from 0 to 20; 10 by default. `num` is a synonym"),
+    ("page", "The page of results, from 1"),
+    ("type", "`web`, `news` or `images`"),
+    ("provider", "`google` or `bing`: ask only that engine of the SearXNG instance"),
+    ("hl", "A language code"),
+    ("gl", "A country code, used with `hl`"),
+    ("site", "Only these sites; also the header X-Site. `ext`, `filetype`, `intitle` and `loc` work the same way"),
+];
+
+#[derive(Debug, Clone)]
+pub struct Query {
+    /// With the operators, such as `site:`, written in.
+    pub words: String,
+    pub count: usize,
+    pub reads_pages: bool,
+    pub(super) wants_favicons: bool,
+    pub(super) page: usize,
+    pub(super) category: &'static str,
+    pub(super) engine: Option<&'static str>,
+    pub(super) language: Option<String>,
+    sites: Vec<String>,
+}
+
+impl Query {
+    /// `header` looks up a request header by name.
+    pub fn parse(header: impl Fn(&str) -> Option<String>, fields: &Map<String, Value>) -> Result<Self, Failure> {
+        let field = |name: &str| Given::new(fields.get(name)?.clone(), None);
+        let either = |name: &str, headers: &[&str]| {
+            field(name).or_else(|| Given::new(headers.iter().find_map(|name| header(name))?.into(), None))
+        };
+        let bad = |name: &'static str| move |why: String| Fault::BadRequest(name).because(format!("{name} {why}."));
+        let words = field("q").map(|it| it.line()).transpose().map_err(bad("q"))?.filter(|it| it.len() <= LONGEST);
+        let mut words =
+            words.ok_or_else(|| bad("q")("must hold the words to search for, in up to 2,000 bytes".into()))?;
+        let mut sites = Vec::new();
+        for operator in OPERATORS {
+            let Some(given) = either(operator, &[&format!("x-{operator}"), operator]) else { continue };
+            let mut values = given.items(|text| text.split(',').collect()).map_err(bad(operator))?;
+            if operator == "site" {
+                values = values
+                    .iter()
+                    .map(|site| site.rsplit("://").next().unwrap_or(site).trim_end_matches('/').to_lowercase())
+                    .collect();
+                sites.clone_from(&values);
+            }
+            let terms: Vec<String> = values.iter().map(|value| format!("{operator}:{value}")).collect();
+            words = format!("{words} {}", terms.join(" OR "));
+        }
+        let count = field("count").or_else(|| field("num")).map(|it| {
+            it.leading_number().filter(|count| *count <= MAX_COUNT).ok_or_else(|| it.expected("a number from 0 to 20"))
+        });
+        let categories = [("web", "general"), ("news", "news"), ("images", "images")];
+        let category = field("type").map(|it| it.choice(&categories)).transpose().map_err(bad("type"))?;
+        let engine = field("provider").map(|it| it.choice(&[("google", "google"), ("bing", "bing")]));
+        let format = either("respondWith", &["x-respond-with", "x-return-format"]);
+        Ok(Self {
+            words,
+            count: count.transpose().map_err(bad("count"))?.unwrap_or(10) as usize,
+            reads_pages: category != Some("images") && format.is_none_or(|it| !it.word().contains("no-content")),
+            wants_favicons: either("withFavicons", &["x-with-favicons", "x-with-favicon"]).is_some_and(|it| it.flag()),
+            page: field("page").map(|it| it.positive()).transpose().map_err(bad("page"))?.unwrap_or(1),
+            category: category.unwrap_or("general"),
+            engine: engine.transpose().map_err(bad("provider"))?,
+            language: field("hl").map(|language| match field("gl").filter(|_| !language.word().contains('-')) {
+                Some(country) => format!("{}-{}", language.word(), country.word().to_uppercase()),
+                None => language.text().unwrap_or_default(),
+            }),
+            sites,
+        })
+    }
+
+    /// Not every engine obeys `site:`.
+    pub(super) fn admits(&self, url: &Url) -> bool {
+        let host = format!(".{}", url.host_str().unwrap_or(""));
+        let names =
+            self.sites.iter().map(|site| site.split(['/', ':']).next().unwrap_or(site).trim_start_matches("www."));
+        self.sites.is_empty() || names.into_iter().any(|name| host.ends_with(&format!(".{name}")))
+    }
+}
