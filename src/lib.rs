@@ -1,11 +1,19 @@
-//! Lectern reads the web for programs and language models.
+//! Lectern reads the web for programs and language models. docs/architecture.md maps these modules.
 
+pub mod api;
 pub mod browser;
+pub mod cli;
 pub mod documents;
 pub mod dom;
 pub mod egress;
 pub mod extract;
+pub mod failure;
 pub mod fetch;
 pub mod markdown;
+pub mod paging;
+mod random;
+pub mod reader;
+pub mod search;
 mod sync;
 pub mod text;
+pub mod tools;

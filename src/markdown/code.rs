@@ -28,7 +28,8 @@ fn has_gutter(table: Node) -> bool {
 }
 
 fn is_gutter(node: Node) -> bool {
-    let names = pattern!(r"(?i-u)gutter|line-?n(?:o|um)|\bln[t]?\b|blob-num|hljs-ln-n|\bnumbers?\b(?u:.*)\bline|code-?num");
+    let names =
+        pattern!(r"(?i-u)gutter|line-?n(?:o|um)|\bln[t]?\b|blob-num|hljs-ln-n|\bnumbers?\b(?u:.*)\bline|code-?num");
     node.is_named(names) || node.layout().unselectable || node.attr("aria-hidden") == Some("true")
 }
 

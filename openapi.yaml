@@ -1,0 +1,2315 @@
+openapi: 3.1.0
+info:
+  title: Lectern
+  version: 0.1.0
+  description: 'Reads the web for programs and language models: any URL as clean Markdown'
+  license:
+    name: Apache-2.0
+    identifier: Apache-2.0
+servers:
+- url: /
+security:
+- {}
+- key: []
+paths:
+  /r/{url}:
+    get:
+      operationId: read
+      summary: Read a page or document as Markdown
+      parameters:
+      - name: url
+        in: path
+        required: true
+        description: The page's URL with its query, plain or percent-encoded as a whole
+        schema:
+          type: string
+      - $ref: '#/components/parameters/X-Respond-With'
+      - $ref: '#/components/parameters/X-Return-Format'
+      - $ref: '#/components/parameters/X-Max-Chars'
+      - $ref: '#/components/parameters/X-Max-Tokens'
+      - $ref: '#/components/parameters/X-Cursor'
+      - $ref: '#/components/parameters/X-Section'
+      - $ref: '#/components/parameters/X-Query'
+      - $ref: '#/components/parameters/X-Token-Budget'
+      - $ref: '#/components/parameters/X-Markdown-Chunking'
+      - $ref: '#/components/parameters/X-With-Links-Summary'
+      - $ref: '#/components/parameters/X-With-Images-Summary'
+      - $ref: '#/components/parameters/X-Base'
+      - $ref: '#/components/parameters/X-Debug'
+      - $ref: '#/components/parameters/X-Target-Selector'
+      - $ref: '#/components/parameters/X-Remove-Selector'
+      - $ref: '#/components/parameters/X-Remove-Overlay'
+      - $ref: '#/components/parameters/X-With-Iframe'
+      - $ref: '#/components/parameters/X-With-Shadow-Dom'
+      - $ref: '#/components/parameters/X-Md-Heading-Style'
+      - $ref: '#/components/parameters/X-Md-Hr'
+      - $ref: '#/components/parameters/X-Md-Bullet-List-Marker'
+      - $ref: '#/components/parameters/X-Md-Em-Delimiter'
+      - $ref: '#/components/parameters/X-Md-Strong-Delimiter'
+      - $ref: '#/components/parameters/X-Md-Link-Style'
+      - $ref: '#/components/parameters/X-Md-Link-Reference-Style'
+      - $ref: '#/components/parameters/X-Retain-Links'
+      - $ref: '#/components/parameters/X-Retain-Images'
+      - $ref: '#/components/parameters/X-Keep-Img-Data-Url'
+      - $ref: '#/components/parameters/X-No-Gfm'
+      - $ref: '#/components/parameters/X-Engine'
+      - $ref: '#/components/parameters/X-Timeout'
+      - $ref: '#/components/parameters/X-Respond-Timing'
+      - $ref: '#/components/parameters/X-Wait-For-Selector'
+      - $ref: '#/components/parameters/X-No-Cache'
+      - $ref: '#/components/parameters/X-Cache-Tolerance'
+      - $ref: '#/components/parameters/DNT'
+      - $ref: '#/components/parameters/X-Robots-Txt'
+      - $ref: '#/components/parameters/X-Set-Cookie'
+      - $ref: '#/components/parameters/X-User-Agent'
+      - $ref: '#/components/parameters/X-Referer'
+      - $ref: '#/components/parameters/X-Locale'
+      - $ref: '#/components/parameters/X-Proxy-Url'
+      - $ref: '#/components/parameters/X-Allowed-Domains'
+      - $ref: '#/components/parameters/X-Blocked-Domains'
+      - $ref: '#/components/parameters/X-Proxy'
+      - $ref: '#/components/parameters/X-With-Generated-Alt'
+      responses:
+        '200':
+          description: Success
+          content:
+            text/plain:
+              schema:
+                type: string
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DataAnswer'
+            text/event-stream:
+              schema:
+                type: string
+            image/png: {}
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '451':
+          $ref: '#/components/responses/451'
+        '500':
+          $ref: '#/components/responses/500'
+        '503':
+          $ref: '#/components/responses/503'
+        '405':
+          $ref: '#/components/responses/405'
+  /r:
+    post:
+      operationId: readPosted
+      summary: Read a URL, HTML or a file
+      parameters:
+      - $ref: '#/components/parameters/X-Respond-With'
+      - $ref: '#/components/parameters/X-Return-Format'
+      - $ref: '#/components/parameters/X-Max-Chars'
+      - $ref: '#/components/parameters/X-Max-Tokens'
+      - $ref: '#/components/parameters/X-Cursor'
+      - $ref: '#/components/parameters/X-Section'
+      - $ref: '#/components/parameters/X-Query'
+      - $ref: '#/components/parameters/X-Token-Budget'
+      - $ref: '#/components/parameters/X-Markdown-Chunking'
+      - $ref: '#/components/parameters/X-With-Links-Summary'
+      - $ref: '#/components/parameters/X-With-Images-Summary'
+      - $ref: '#/components/parameters/X-Base'
+      - $ref: '#/components/parameters/X-Debug'
+      - $ref: '#/components/parameters/X-Target-Selector'
+      - $ref: '#/components/parameters/X-Remove-Selector'
+      - $ref: '#/components/parameters/X-Remove-Overlay'
+      - $ref: '#/components/parameters/X-With-Iframe'
+      - $ref: '#/components/parameters/X-With-Shadow-Dom'
+      - $ref: '#/components/parameters/X-Md-Heading-Style'
+      - $ref: '#/components/parameters/X-Md-Hr'
+      - $ref: '#/components/parameters/X-Md-Bullet-List-Marker'
+      - $ref: '#/components/parameters/X-Md-Em-Delimiter'
+      - $ref: '#/components/parameters/X-Md-Strong-Delimiter'
+      - $ref: '#/components/parameters/X-Md-Link-Style'
+      - $ref: '#/components/parameters/X-Md-Link-Reference-Style'
+      - $ref: '#/components/parameters/X-Retain-Links'
+      - $ref: '#/components/parameters/X-Retain-Images'
+      - $ref: '#/components/parameters/X-Keep-Img-Data-Url'
+      - $ref: '#/components/parameters/X-No-Gfm'
+      - $ref: '#/components/parameters/X-Engine'
+      - $ref: '#/components/parameters/X-Timeout'
+      - $ref: '#/components/parameters/X-Respond-Timing'
+      - $ref: '#/components/parameters/X-Wait-For-Selector'
+      - $ref: '#/components/parameters/X-No-Cache'
+      - $ref: '#/components/parameters/X-Cache-Tolerance'
+      - $ref: '#/components/parameters/DNT'
+      - $ref: '#/components/parameters/X-Robots-Txt'
+      - $ref: '#/components/parameters/X-Set-Cookie'
+      - $ref: '#/components/parameters/X-User-Agent'
+      - $ref: '#/components/parameters/X-Referer'
+      - $ref: '#/components/parameters/X-Locale'
+      - $ref: '#/components/parameters/X-Proxy-Url'
+      - $ref: '#/components/parameters/X-Allowed-Domains'
+      - $ref: '#/components/parameters/X-Blocked-Domains'
+      - $ref: '#/components/parameters/X-Proxy'
+      - $ref: '#/components/parameters/X-With-Generated-Alt'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              allOf:
+              - type: object
+                properties:
+                  url:
+                    type: string
+                    description: The page to read; with `html` or `file`, only the base of its links
+                  html:
+                    type: string
+                    description: A page to convert, with no fetch and no scripts
+                  file:
+                    type: string
+                    description: A document, as base64 or a multipart upload
+                  pdf:
+                    type: string
+                    description: A synonym of `file`
+                  urls:
+                    type: array
+                    items:
+                      type: string
+                    description: Up to 100 pages, answered as Open WebUI's web loader expects
+              - $ref: '#/components/schemas/ReadOptions'
+          application/x-www-form-urlencoded:
+            schema:
+              allOf:
+              - type: object
+                properties:
+                  url:
+                    type: string
+                    description: The page to read; with `html` or `file`, only the base of its links
+                  html:
+                    type: string
+                    description: A page to convert, with no fetch and no scripts
+                  file:
+                    type: string
+                    description: A document, as base64 or a multipart upload
+                  pdf:
+                    type: string
+                    description: A synonym of `file`
+                  urls:
+                    type: array
+                    items:
+                      type: string
+                    description: Up to 100 pages, answered as Open WebUI's web loader expects
+              - $ref: '#/components/schemas/ReadOptions'
+          multipart/form-data:
+            schema:
+              allOf:
+              - type: object
+                properties:
+                  url:
+                    type: string
+                    description: The page to read; with `html` or `file`, only the base of its links
+                  html:
+                    type: string
+                    description: A page to convert, with no fetch and no scripts
+                  file:
+                    type: string
+                    description: A document, as base64 or a multipart upload
+                  pdf:
+                    type: string
+                    description: A synonym of `file`
+                  urls:
+                    type: array
+                    items:
+                      type: string
+                    description: Up to 100 pages, answered as Open WebUI's web loader expects
+              - $ref: '#/components/schemas/ReadOptions'
+      responses:
+        '200':
+          description: Success
+          content:
+            text/plain:
+              schema:
+                type: string
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/DataAnswer'
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/LoadedPage'
+            text/event-stream:
+              schema:
+                type: string
+            image/png: {}
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '451':
+          $ref: '#/components/responses/451'
+        '500':
+          $ref: '#/components/responses/500'
+        '503':
+          $ref: '#/components/responses/503'
+        '405':
+          $ref: '#/components/responses/405'
+  /s/{query}:
+    get:
+      operationId: search
+      summary: 'Search the web and read the results; `X-Respond-With: no-content` skips the reading'
+      parameters:
+      - name: query
+        in: path
+        required: true
+        description: The words to search for
+        schema:
+          type: string
+      - name: count
+        in: query
+        required: false
+        description: How many results, from 0 to 20; 10 by default. `num` is a synonym
+        schema:
+          type: string
+      - name: page
+        in: query
+        required: false
+        description: The page of results, from 1
+        schema:
+          type: string
+      - name: type
+        in: query
+        required: false
+        description: '`web`, `news` or `images`'
+        schema:
+          type: string
+      - name: provider
+        in: query
+        required: false
+        description: '`google` or `bing`: ask only that engine of the SearXNG instance'
+        schema:
+          type: string
+      - name: hl
+        in: query
+        required: false
+        description: A language code
+        schema:
+          type: string
+      - name: gl
+        in: query
+        required: false
+        description: A country code, used with `hl`
+        schema:
+          type: string
+      - name: site
+        in: query
+        required: false
+        description: Only these sites; also the header X-Site. `ext`, `filetype`, `intitle` and `loc` work the same way
+        schema:
+          type: string
+      - $ref: '#/components/parameters/X-Respond-With'
+      - $ref: '#/components/parameters/X-Return-Format'
+      - $ref: '#/components/parameters/X-Max-Chars'
+      - $ref: '#/components/parameters/X-Max-Tokens'
+      - $ref: '#/components/parameters/X-Cursor'
+      - $ref: '#/components/parameters/X-Section'
+      - $ref: '#/components/parameters/X-Query'
+      - $ref: '#/components/parameters/X-Token-Budget'
+      - $ref: '#/components/parameters/X-Markdown-Chunking'
+      - $ref: '#/components/parameters/X-With-Links-Summary'
+      - $ref: '#/components/parameters/X-With-Images-Summary'
+      - $ref: '#/components/parameters/X-Base'
+      - $ref: '#/components/parameters/X-Debug'
+      - $ref: '#/components/parameters/X-Target-Selector'
+      - $ref: '#/components/parameters/X-Remove-Selector'
+      - $ref: '#/components/parameters/X-Remove-Overlay'
+      - $ref: '#/components/parameters/X-With-Iframe'
+      - $ref: '#/components/parameters/X-With-Shadow-Dom'
+      - $ref: '#/components/parameters/X-Md-Heading-Style'
+      - $ref: '#/components/parameters/X-Md-Hr'
+      - $ref: '#/components/parameters/X-Md-Bullet-List-Marker'
+      - $ref: '#/components/parameters/X-Md-Em-Delimiter'
+      - $ref: '#/components/parameters/X-Md-Strong-Delimiter'
+      - $ref: '#/components/parameters/X-Md-Link-Style'
+      - $ref: '#/components/parameters/X-Md-Link-Reference-Style'
+      - $ref: '#/components/parameters/X-Retain-Links'
+      - $ref: '#/components/parameters/X-Retain-Images'
+      - $ref: '#/components/parameters/X-Keep-Img-Data-Url'
+      - $ref: '#/components/parameters/X-No-Gfm'
+      - $ref: '#/components/parameters/X-Engine'
+      - $ref: '#/components/parameters/X-Timeout'
+      - $ref: '#/components/parameters/X-Respond-Timing'
+      - $ref: '#/components/parameters/X-Wait-For-Selector'
+      - $ref: '#/components/parameters/X-No-Cache'
+      - $ref: '#/components/parameters/X-Cache-Tolerance'
+      - $ref: '#/components/parameters/DNT'
+      - $ref: '#/components/parameters/X-Robots-Txt'
+      - $ref: '#/components/parameters/X-Set-Cookie'
+      - $ref: '#/components/parameters/X-User-Agent'
+      - $ref: '#/components/parameters/X-Referer'
+      - $ref: '#/components/parameters/X-Locale'
+      - $ref: '#/components/parameters/X-Proxy-Url'
+      - $ref: '#/components/parameters/X-Allowed-Domains'
+      - $ref: '#/components/parameters/X-Blocked-Domains'
+      - $ref: '#/components/parameters/X-Proxy'
+      - $ref: '#/components/parameters/X-With-Generated-Alt'
+      responses:
+        '200':
+          description: Success
+          content:
+            text/plain:
+              schema:
+                type: string
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Array_of_FoundAnswer'
+            text/event-stream:
+              schema:
+                type: string
+            image/png: {}
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '451':
+          $ref: '#/components/responses/451'
+        '500':
+          $ref: '#/components/responses/500'
+        '503':
+          $ref: '#/components/responses/503'
+        '405':
+          $ref: '#/components/responses/405'
+  /s:
+    post:
+      operationId: searchPosted
+      summary: 'Search the web and read the results; `X-Respond-With: no-content` skips the reading'
+      parameters:
+      - $ref: '#/components/parameters/X-Respond-With'
+      - $ref: '#/components/parameters/X-Return-Format'
+      - $ref: '#/components/parameters/X-Max-Chars'
+      - $ref: '#/components/parameters/X-Max-Tokens'
+      - $ref: '#/components/parameters/X-Cursor'
+      - $ref: '#/components/parameters/X-Section'
+      - $ref: '#/components/parameters/X-Query'
+      - $ref: '#/components/parameters/X-Token-Budget'
+      - $ref: '#/components/parameters/X-Markdown-Chunking'
+      - $ref: '#/components/parameters/X-With-Links-Summary'
+      - $ref: '#/components/parameters/X-With-Images-Summary'
+      - $ref: '#/components/parameters/X-Base'
+      - $ref: '#/components/parameters/X-Debug'
+      - $ref: '#/components/parameters/X-Target-Selector'
+      - $ref: '#/components/parameters/X-Remove-Selector'
+      - $ref: '#/components/parameters/X-Remove-Overlay'
+      - $ref: '#/components/parameters/X-With-Iframe'
+      - $ref: '#/components/parameters/X-With-Shadow-Dom'
+      - $ref: '#/components/parameters/X-Md-Heading-Style'
+      - $ref: '#/components/parameters/X-Md-Hr'
+      - $ref: '#/components/parameters/X-Md-Bullet-List-Marker'
+      - $ref: '#/components/parameters/X-Md-Em-Delimiter'
+      - $ref: '#/components/parameters/X-Md-Strong-Delimiter'
+      - $ref: '#/components/parameters/X-Md-Link-Style'
+      - $ref: '#/components/parameters/X-Md-Link-Reference-Style'
+      - $ref: '#/components/parameters/X-Retain-Links'
+      - $ref: '#/components/parameters/X-Retain-Images'
+      - $ref: '#/components/parameters/X-Keep-Img-Data-Url'
+      - $ref: '#/components/parameters/X-No-Gfm'
+      - $ref: '#/components/parameters/X-Engine'
+      - $ref: '#/components/parameters/X-Timeout'
+      - $ref: '#/components/parameters/X-Respond-Timing'
+      - $ref: '#/components/parameters/X-Wait-For-Selector'
+      - $ref: '#/components/parameters/X-No-Cache'
+      - $ref: '#/components/parameters/X-Cache-Tolerance'
+      - $ref: '#/components/parameters/DNT'
+      - $ref: '#/components/parameters/X-Robots-Txt'
+      - $ref: '#/components/parameters/X-Set-Cookie'
+      - $ref: '#/components/parameters/X-User-Agent'
+      - $ref: '#/components/parameters/X-Referer'
+      - $ref: '#/components/parameters/X-Locale'
+      - $ref: '#/components/parameters/X-Proxy-Url'
+      - $ref: '#/components/parameters/X-Allowed-Domains'
+      - $ref: '#/components/parameters/X-Blocked-Domains'
+      - $ref: '#/components/parameters/X-Proxy'
+      - $ref: '#/components/parameters/X-With-Generated-Alt'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              allOf:
+              - type: object
+                properties:
+                  q:
+                    description: The words to search for
+                  count:
+                    description: How many results, from 0 to 20; 10 by default. `num` is a synonym
+                  page:
+                    description: The page of results, from 1
+                  type:
+                    description: '`web`, `news` or `images`'
+                  provider:
+                    description: '`google` or `bing`: ask only that engine of the SearXNG instance'
+                  hl:
+                    description: A language code
+                  gl:
+                    description: A country code, used with `hl`
+                  site:
+                    description: Only these sites; also the header X-Site. `ext`, `filetype`, `intitle` and `loc` work the same way
+              - $ref: '#/components/schemas/ReadOptions'
+          application/x-www-form-urlencoded:
+            schema:
+              allOf:
+              - type: object
+                properties:
+                  q:
+                    description: The words to search for
+                  count:
+                    description: How many results, from 0 to 20; 10 by default. `num` is a synonym
+                  page:
+                    description: The page of results, from 1
+                  type:
+                    description: '`web`, `news` or `images`'
+                  provider:
+                    description: '`google` or `bing`: ask only that engine of the SearXNG instance'
+                  hl:
+                    description: A language code
+                  gl:
+                    description: A country code, used with `hl`
+                  site:
+                    description: Only these sites; also the header X-Site. `ext`, `filetype`, `intitle` and `loc` work the same way
+              - $ref: '#/components/schemas/ReadOptions'
+          multipart/form-data:
+            schema:
+              allOf:
+              - type: object
+                properties:
+                  q:
+                    description: The words to search for
+                  count:
+                    description: How many results, from 0 to 20; 10 by default. `num` is a synonym
+                  page:
+                    description: The page of results, from 1
+                  type:
+                    description: '`web`, `news` or `images`'
+                  provider:
+                    description: '`google` or `bing`: ask only that engine of the SearXNG instance'
+                  hl:
+                    description: A language code
+                  gl:
+                    description: A country code, used with `hl`
+                  site:
+                    description: Only these sites; also the header X-Site. `ext`, `filetype`, `intitle` and `loc` work the same way
+              - $ref: '#/components/schemas/ReadOptions'
+      responses:
+        '200':
+          description: Success
+          content:
+            text/plain:
+              schema:
+                type: string
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Array_of_FoundAnswer'
+            text/event-stream:
+              schema:
+                type: string
+            image/png: {}
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '451':
+          $ref: '#/components/responses/451'
+        '500':
+          $ref: '#/components/responses/500'
+        '503':
+          $ref: '#/components/responses/503'
+        '405':
+          $ref: '#/components/responses/405'
+  /tools:
+    get:
+      operationId: listTools
+      summary: Tool definitions, ready to pass to a model
+      parameters:
+      - name: format
+        in: query
+        required: false
+        description: The API that the definitions are for
+        schema:
+          type: string
+          enum:
+          - mcp
+          - openai
+          - anthropic
+          - gemini
+          default: mcp
+      - name: prefix
+        in: query
+        required: false
+        description: Put before each tool's name
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '451':
+          $ref: '#/components/responses/451'
+        '500':
+          $ref: '#/components/responses/500'
+        '503':
+          $ref: '#/components/responses/503'
+        '405':
+          $ref: '#/components/responses/405'
+  /tools/read_webpage:
+    post:
+      operationId: read_webpage
+      summary: Read a web page or document (PDF, Office) as Markdown. For one fact on a long page, use query or section.
+      parameters:
+      - name: prefix
+        in: query
+        required: false
+        description: Put before each tool's name
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                url:
+                  type: string
+                maxChars:
+                  type: integer
+                  description: Default 20000
+                cursor:
+                  type: string
+                  description: nextCursor of the last part
+                section:
+                  type: string
+                  description: A heading or outline id
+                query:
+                  type: string
+                  description: Only passages that match these words
+                links:
+                  type: boolean
+                  description: List menu links (default true)
+                images:
+                  type: boolean
+                  description: List images (default true)
+                noCache:
+                  type: boolean
+                  description: Skip the one-hour cache
+              required:
+              - url
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Webpage'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '451':
+          $ref: '#/components/responses/451'
+        '500':
+          $ref: '#/components/responses/500'
+        '503':
+          $ref: '#/components/responses/503'
+        '405':
+          $ref: '#/components/responses/405'
+  /tools/search_web:
+    post:
+      operationId: search_web
+      summary: Search the web. Each result comes with the passages of its page that best match.
+      parameters:
+      - name: prefix
+        in: query
+        required: false
+        description: Put before each tool's name
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                query:
+                  type: string
+                count:
+                  type: integer
+                  description: Default 5, at most 20
+              required:
+              - query
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '451':
+          $ref: '#/components/responses/451'
+        '500':
+          $ref: '#/components/responses/500'
+        '503':
+          $ref: '#/components/responses/503'
+        '405':
+          $ref: '#/components/responses/405'
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether the service is alive
+      parameters: []
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '451':
+          $ref: '#/components/responses/451'
+        '500':
+          $ref: '#/components/responses/500'
+        '503':
+          $ref: '#/components/responses/503'
+        '405':
+          $ref: '#/components/responses/405'
+  /readyz:
+    get:
+      operationId: readiness
+      summary: Whether it can read; fails, with the cure, if Chrome is there but cannot start
+      parameters: []
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '451':
+          $ref: '#/components/responses/451'
+        '500':
+          $ref: '#/components/responses/500'
+        '503':
+          $ref: '#/components/responses/503'
+        '405':
+          $ref: '#/components/responses/405'
+  /openapi.yaml:
+    get:
+      operationId: description
+      summary: This description
+      parameters: []
+      responses:
+        '200':
+          description: Success
+          content:
+            application/yaml: {}
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '408':
+          $ref: '#/components/responses/408'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '451':
+          $ref: '#/components/responses/451'
+        '500':
+          $ref: '#/components/responses/500'
+        '503':
+          $ref: '#/components/responses/503'
+        '405':
+          $ref: '#/components/responses/405'
+components:
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+      description: One of --api-keys, if any are set
+  parameters:
+    X-Respond-With:
+      name: X-Respond-With
+      in: header
+      required: false
+      description: The main content, the whole page as Markdown, the headings, HTML, visible text or a PNG. JSON can combine them
+      schema:
+        type: string
+        default: content
+        examples:
+        - content
+        - markdown
+        - outline
+        - html
+        - text
+        - screenshot
+        - pageshot
+    X-Return-Format:
+      name: X-Return-Format
+      in: header
+      required: false
+      description: The main content, the whole page as Markdown, the headings, HTML, visible text or a PNG. JSON can combine them
+      schema:
+        type: string
+        default: content
+        examples:
+        - content
+        - markdown
+        - outline
+        - html
+        - text
+        - screenshot
+        - pageshot
+    X-Max-Chars:
+      name: X-Max-Chars
+      in: header
+      required: false
+      description: Cut at a block boundary within this many characters
+      schema:
+        type: integer
+    X-Max-Tokens:
+      name: X-Max-Tokens
+      in: header
+      required: false
+      description: Cut at a block boundary within this many tokens
+      schema:
+        type: integer
+    X-Cursor:
+      name: X-Cursor
+      in: header
+      required: false
+      description: Continue where a cut ended
+      schema:
+        type: string
+    X-Section:
+      name: X-Section
+      in: header
+      required: false
+      description: One section, by its id in the outline or its heading
+      schema:
+        type: string
+    X-Query:
+      name: X-Query
+      in: header
+      required: false
+      description: The passages that best match these words, within the bound or 2,000 tokens
+      schema:
+        type: string
+    X-Token-Budget:
+      name: X-Token-Budget
+      in: header
+      required: false
+      description: Refuse with 409 if the answer would have more tokens
+      schema:
+        type: integer
+    X-Markdown-Chunking:
+      name: X-Markdown-Chunking
+      in: header
+      required: false
+      description: Split at headings down to this level; the `s` forms repeat the headings above each chunk
+      schema:
+        type: string
+        default: 'false'
+        examples:
+        - 'false'
+        - 'true'
+        - h1
+        - h2
+        - h3
+        - h4
+        - h5
+        - structured
+        - s1
+        - s2
+        - s3
+        - s4
+        - s5
+    X-With-Links-Summary:
+      name: X-With-Links-Summary
+      in: header
+      required: false
+      description: List the links of the whole page; `all` keeps repeats
+      schema:
+        type: string
+        default: 'false'
+        examples:
+        - 'false'
+        - 'true'
+        - all
+    X-With-Images-Summary:
+      name: X-With-Images-Summary
+      in: header
+      required: false
+      description: List the images of the whole page
+      schema:
+        type: boolean
+    X-Base:
+      name: X-Base
+      in: header
+      required: false
+      description: Which URL is reported after redirects
+      schema:
+        type: string
+        default: initial
+        examples:
+        - initial
+        - final
+    X-Debug:
+      name: X-Debug
+      in: header
+      required: false
+      description: Report each block's score, and why it was kept or dropped
+      schema:
+        type: boolean
+    X-Target-Selector:
+      name: X-Target-Selector
+      in: header
+      required: false
+      description: Keep only what these CSS selectors match, and wait for them
+      schema:
+        type: string
+    X-Remove-Selector:
+      name: X-Remove-Selector
+      in: header
+      required: false
+      description: Remove what these CSS selectors match
+      schema:
+        type: string
+    X-Remove-Overlay:
+      name: X-Remove-Overlay
+      in: header
+      required: false
+      description: Remove cookie banners and pop-ups
+      schema:
+        type: string
+        default: 'true'
+        examples:
+        - 'true'
+        - 'false'
+    X-With-Iframe:
+      name: X-With-Iframe
+      in: header
+      required: false
+      description: Read frames; `quoted` puts them in block quotes
+      schema:
+        type: string
+        default: 'true'
+        examples:
+        - 'true'
+        - 'false'
+        - quoted
+    X-With-Shadow-Dom:
+      name: X-With-Shadow-Dom
+      in: header
+      required: false
+      description: Accepted; shadow roots are always read
+      schema:
+        type: boolean
+    X-Md-Heading-Style:
+      name: X-Md-Heading-Style
+      in: header
+      required: false
+      description: How headings are written
+      schema:
+        type: string
+        default: atx
+        examples:
+        - atx
+        - setext
+    X-Md-Hr:
+      name: X-Md-Hr
+      in: header
+      required: false
+      description: What a horizontal rule is written as; `* * *` by default
+      schema:
+        type: string
+    X-Md-Bullet-List-Marker:
+      name: X-Md-Bullet-List-Marker
+      in: header
+      required: false
+      description: The bullet of a list
+      schema:
+        type: string
+        default: '*'
+        examples:
+        - '*'
+        - '-'
+        - +
+    X-Md-Em-Delimiter:
+      name: X-Md-Em-Delimiter
+      in: header
+      required: false
+      description: The mark for emphasis
+      schema:
+        type: string
+        default: _
+        examples:
+        - _
+        - '*'
+    X-Md-Strong-Delimiter:
+      name: X-Md-Strong-Delimiter
+      in: header
+      required: false
+      description: The mark for strong emphasis
+      schema:
+        type: string
+        default: '**'
+        examples:
+        - '**'
+        - __
+    X-Md-Link-Style:
+      name: X-Md-Link-Style
+      in: header
+      required: false
+      description: Where link targets go
+      schema:
+        type: string
+        default: inlined
+        examples:
+        - inlined
+        - referenced
+        - discarded
+    X-Md-Link-Reference-Style:
+      name: X-Md-Link-Reference-Style
+      in: header
+      required: false
+      description: The form of referenced links
+      schema:
+        type: string
+        default: full
+        examples:
+        - full
+        - collapsed
+        - shortcut
+        - discarded
+    X-Retain-Links:
+      name: X-Retain-Links
+      in: header
+      required: false
+      description: Keep links, only their labels, neither, or number them for gpt-oss
+      schema:
+        type: string
+        default: all
+        examples:
+        - all
+        - text
+        - none
+        - gpt-oss
+    X-Retain-Images:
+      name: X-Retain-Images
+      in: header
+      required: false
+      description: Keep images, only their alt text, or neither
+      schema:
+        type: string
+        default: all
+        examples:
+        - all
+        - alt
+        - none
+    X-Keep-Img-Data-Url:
+      name: X-Keep-Img-Data-Url
+      in: header
+      required: false
+      description: Keep `data:` images, which otherwise leave only their alt text
+      schema:
+        type: boolean
+    X-No-Gfm:
+      name: X-No-Gfm
+      in: header
+      required: false
+      description: Write tables as running text, or with `table` as HTML
+      schema:
+        type: string
+        default: 'false'
+        examples:
+        - 'false'
+        - 'true'
+        - table
+    X-Engine:
+      name: X-Engine
+      in: header
+      required: false
+      description: '`auto` renders unless that cannot matter; `direct` (or `curl`) fetches only the page'
+      schema:
+        type: string
+        default: auto
+        examples:
+        - auto
+        - browser
+        - direct
+    X-Timeout:
+      name: X-Timeout
+      in: header
+      required: false
+      description: The most seconds to take, up to 180; by default 30, of which 15 in the browser
+      schema:
+        type: integer
+    X-Respond-Timing:
+      name: X-Respond-Timing
+      in: header
+      required: false
+      description: '`html` skips rendering and `network-idle` waits for every request; the rest wait until the page has finished'
+      schema:
+        type: string
+        default: resource-idle
+        examples:
+        - resource-idle
+        - html
+        - visible-content
+        - mutation-idle
+        - media-idle
+        - network-idle
+    X-Wait-For-Selector:
+      name: X-Wait-For-Selector
+      in: header
+      required: false
+      description: Wait until each of these CSS selectors matches
+      schema:
+        type: string
+    X-No-Cache:
+      name: X-No-Cache
+      in: header
+      required: false
+      description: Load afresh; the result is still stored
+      schema:
+        type: boolean
+    X-Cache-Tolerance:
+      name: X-Cache-Tolerance
+      in: header
+      required: false
+      description: The oldest cached copy that will do, in seconds
+      schema:
+        type: integer
+    DNT:
+      name: DNT
+      in: header
+      required: false
+      description: Do not store the page
+      schema:
+        type: boolean
+    X-Robots-Txt:
+      name: X-Robots-Txt
+      in: header
+      required: false
+      description: Obey robots.txt as the bot of this name, or `*`
+      schema:
+        type: string
+    X-Set-Cookie:
+      name: X-Set-Cookie
+      in: header
+      required: false
+      description: Cookies for the target, in Set-Cookie form
+      schema:
+        type: string
+    X-User-Agent:
+      name: X-User-Agent
+      in: header
+      required: false
+      description: The user agent; by default a desktop Chrome
+      schema:
+        type: string
+    X-Referer:
+      name: X-Referer
+      in: header
+      required: false
+      description: The Referer header
+      schema:
+        type: string
+    X-Locale:
+      name: X-Locale
+      in: header
+      required: false
+      description: Accept-Language and the browser's language, such as `de-DE`
+      schema:
+        type: string
+    X-Proxy-Url:
+      name: X-Proxy-Url
+      in: header
+      required: false
+      description: An http, https, socks4 or socks5 proxy, whose address the guard judges too
+      schema:
+        type: string
+    X-Allowed-Domains:
+      name: X-Allowed-Domains
+      in: header
+      required: false
+      description: Narrow the domains that pages, redirects and frames may be on
+      schema:
+        type: string
+    X-Blocked-Domains:
+      name: X-Blocked-Domains
+      in: header
+      required: false
+      description: More domains that no request may go to
+      schema:
+        type: string
+    X-Proxy:
+      name: X-Proxy
+      in: header
+      required: false
+      description: 'Not available: there is no proxy pool'
+      schema:
+        type: string
+    X-With-Generated-Alt:
+      name: X-With-Generated-Alt
+      in: header
+      required: false
+      description: 'Not available: images keep the alt text that they have'
+      schema:
+        type: boolean
+  responses:
+    '400':
+      description: A parameter is not valid; `path` names it
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Error'
+        text/plain:
+          schema:
+            type: string
+        text/event-stream:
+          schema:
+            type: string
+    '401':
+      description: The key is missing or wrong
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Error'
+        text/plain:
+          schema:
+            type: string
+        text/event-stream:
+          schema:
+            type: string
+    '403':
+      description: The service's policy refuses the request
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Error'
+        text/plain:
+          schema:
+            type: string
+        text/event-stream:
+          schema:
+            type: string
+    '404':
+      description: There is no such tool or session
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Error'
+        text/plain:
+          schema:
+            type: string
+        text/event-stream:
+          schema:
+            type: string
+    '408':
+      description: The request's body came too slowly
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Error'
+        text/plain:
+          schema:
+            type: string
+        text/event-stream:
+          schema:
+            type: string
+    '409':
+      description: robots.txt or the token budget forbids it, or the page has changed since the cursor was given
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Error'
+        text/plain:
+          schema:
+            type: string
+        text/event-stream:
+          schema:
+            type: string
+    '413':
+      description: The request or the target is too large
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Error'
+        text/plain:
+          schema:
+            type: string
+        text/event-stream:
+          schema:
+            type: string
+    '422':
+      description: The target is down, slow, an error page, a bot wall or a file that cannot be read
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Error'
+        text/plain:
+          schema:
+            type: string
+        text/event-stream:
+          schema:
+            type: string
+    '451':
+      description: The address guard or a domain list refuses the target
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Error'
+        text/plain:
+          schema:
+            type: string
+        text/event-stream:
+          schema:
+            type: string
+    '500':
+      description: A fault in Lectern
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Error'
+        text/plain:
+          schema:
+            type: string
+        text/event-stream:
+          schema:
+            type: string
+    '503':
+      description: No capacity now (see Retry-After), or this part is not set up
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Error'
+        text/plain:
+          schema:
+            type: string
+        text/event-stream:
+          schema:
+            type: string
+    '405':
+      description: The route does not take this method
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Error'
+        text/plain:
+          schema:
+            type: string
+        text/event-stream:
+          schema:
+            type: string
+  schemas:
+    DataAnswer:
+      type: object
+      properties:
+        code:
+          type: integer
+          format: uint16
+          minimum: 0
+          maximum: 65535
+        status:
+          type: integer
+          format: uint32
+          minimum: 0
+        data:
+          $ref: '#/components/schemas/Data'
+        meta:
+          $ref: '#/components/schemas/Meta'
+      required:
+      - code
+      - status
+      - data
+      - meta
+    Data:
+      type: object
+      properties:
+        title:
+          type: string
+        description:
+          type: string
+        url:
+          type: string
+          description: 'The address that was asked for; with `base: final`, the one that answered.'
+        content:
+          type:
+          - string
+          - 'null'
+          description: Markdown, beginning with the title.
+        html:
+          type:
+          - string
+          - 'null'
+        text:
+          type:
+          - string
+          - 'null'
+        screenshotUrl:
+          type:
+          - string
+          - 'null'
+          description: A PNG as a `data:` URL.
+        pageshotUrl:
+          type:
+          - string
+          - 'null'
+        chunks:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        author:
+          type:
+          - string
+          - 'null'
+        publishedTime:
+          type:
+          - string
+          - 'null'
+          description: As the page gives it, else its Last-Modified header.
+        numPages:
+          type:
+          - integer
+          - 'null'
+          format: uint
+          minimum: 0
+        warning:
+          type:
+          - string
+          - 'null'
+          description: One warning a line.
+        images:
+          type:
+          - object
+          - 'null'
+          additionalProperties: true
+          description: 'From `Image 2,4: alt` to the image''s URL.'
+        links:
+          anyOf:
+          - $ref: '#/components/schemas/Links'
+          - type: 'null'
+        metadata:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: string
+          description: '`lang` and every `<meta>`; for a document, its properties.'
+        external:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: object
+              additionalProperties:
+                type: string
+          description: '`<link>` tags by relation and address.'
+        truncated:
+          type: boolean
+          description: Whether part of the page was left out to meet a bound or a query.
+        nextCursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next part.
+        outline:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Entry'
+          description: Given on request, and with the first part of a page that was cut.
+        finalUrl:
+          type:
+          - string
+          - 'null'
+        httpStatus:
+          type:
+          - integer
+          - 'null'
+          format: uint16
+          minimum: 0
+          maximum: 65535
+        httpStatusText:
+          type:
+          - string
+          - 'null'
+        fetchedAt:
+          type:
+          - string
+          - 'null'
+        engine:
+          anyOf:
+          - $ref: '#/components/schemas/Engine'
+          - type: 'null'
+        verdict:
+          $ref: '#/components/schemas/Verdict'
+        removed:
+          $ref: '#/components/schemas/Removed'
+        blocks:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Decision'
+          description: 'With `debug`: each block of the page.'
+        usage:
+          $ref: '#/components/schemas/Usage'
+      required:
+      - title
+      - description
+      - url
+      - truncated
+      - verdict
+      - removed
+      - usage
+    Links:
+      anyOf:
+      - type: object
+        additionalProperties: true
+        description: From label to URL.
+      - type: array
+        items:
+          type: array
+          items:
+            type: string
+          minItems: 2
+          maxItems: 2
+        description: Pairs of label and URL.
+    Entry:
+      type: object
+      properties:
+        id:
+          type: string
+          description: Pass it as `section`. It names this version of the page only.
+        level:
+          type: integer
+          format: uint
+          minimum: 0
+        heading:
+          type: string
+        tokens:
+          type: integer
+          format: uint
+          minimum: 0
+          description: The size of the section with its subsections.
+      required:
+      - id
+      - level
+      - heading
+      - tokens
+    Engine:
+      type: string
+      enum:
+      - browser
+      - direct
+    Verdict:
+      oneOf:
+      - type: string
+        enum:
+        - ok
+      - type: string
+        const: partial
+        description: The page was still waiting for its content.
+      - type: string
+        const: login
+        description: The page asks for a login or a subscription.
+      - type: string
+        const: consent
+        description: The page asks for consent before it shows anything.
+      - type: string
+        const: empty
+        description: The page has no text.
+    Removed:
+      type: object
+      additionalProperties:
+        type: integer
+        format: uint
+        minimum: 0
+      description: How many pieces of text were left out, by reason.
+    Decision:
+      type: object
+      properties:
+        text:
+          type: string
+          description: The start of the block's text.
+        element:
+          type: string
+        score:
+          type: number
+          format: double
+          description: The model's estimate that the block is content, from 0 to 1.
+        kept:
+          type: boolean
+        reason:
+          type: string
+          description: '`score`, or the rule that overrode it.'
+      required:
+      - text
+      - element
+      - score
+      - kept
+      - reason
+      description: Why one block was kept or dropped.
+    Usage:
+      type: object
+      properties:
+        tokens:
+          type: integer
+          format: uint
+          minimum: 0
+          description: 'In `cl100k_base`: of `content`, `text` and `html`, and 765 for a picture.'
+      required:
+      - tokens
+    Meta:
+      type: object
+      properties:
+        usage:
+          $ref: '#/components/schemas/Usage'
+      required:
+      - usage
+    LoadedPage:
+      type: object
+      properties:
+        page_content:
+          type: string
+          description: Empty if the page could not be read.
+        metadata:
+          $ref: '#/components/schemas/LoadedMetadata'
+      required:
+      - page_content
+      - metadata
+    LoadedMetadata:
+      type: object
+      properties:
+        source:
+          type: string
+        title:
+          type: string
+        description:
+          type: string
+        warning:
+          type:
+          - string
+          - 'null'
+        error:
+          type:
+          - string
+          - 'null'
+      required:
+      - source
+      - title
+      - description
+      description: Only strings, since vector stores refuse anything else.
+    Array_of_FoundAnswer:
+      type: object
+      properties:
+        code:
+          type: integer
+          format: uint16
+          minimum: 0
+          maximum: 65535
+        status:
+          type: integer
+          format: uint32
+          minimum: 0
+        data:
+          type: array
+          items:
+            $ref: '#/components/schemas/Found'
+        meta:
+          $ref: '#/components/schemas/Meta'
+      required:
+      - code
+      - status
+      - data
+      - meta
+    Found:
+      type: object
+      properties:
+        title:
+          type: string
+        description:
+          type: string
+        url:
+          type: string
+          description: 'The address that was asked for; with `base: final`, the one that answered.'
+        content:
+          type:
+          - string
+          - 'null'
+          description: Markdown, beginning with the title.
+        html:
+          type:
+          - string
+          - 'null'
+        text:
+          type:
+          - string
+          - 'null'
+        screenshotUrl:
+          type:
+          - string
+          - 'null'
+          description: A PNG as a `data:` URL.
+        pageshotUrl:
+          type:
+          - string
+          - 'null'
+        chunks:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        author:
+          type:
+          - string
+          - 'null'
+        publishedTime:
+          type:
+          - string
+          - 'null'
+          description: As the page gives it, else its Last-Modified header.
+        numPages:
+          type:
+          - integer
+          - 'null'
+          format: uint
+          minimum: 0
+        warning:
+          type:
+          - string
+          - 'null'
+          description: One warning a line.
+        images:
+          type:
+          - object
+          - 'null'
+          additionalProperties: true
+          description: 'From `Image 2,4: alt` to the image''s URL.'
+        links:
+          anyOf:
+          - $ref: '#/components/schemas/Links'
+          - type: 'null'
+        metadata:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: string
+          description: '`lang` and every `<meta>`; for a document, its properties.'
+        external:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: object
+              additionalProperties:
+                type: string
+          description: '`<link>` tags by relation and address.'
+        truncated:
+          type: boolean
+          description: Whether part of the page was left out to meet a bound or a query.
+        nextCursor:
+          type:
+          - string
+          - 'null'
+          description: Pass it as `cursor` for the next part.
+        outline:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Entry'
+          description: Given on request, and with the first part of a page that was cut.
+        finalUrl:
+          type:
+          - string
+          - 'null'
+        httpStatus:
+          type:
+          - integer
+          - 'null'
+          format: uint16
+          minimum: 0
+          maximum: 65535
+        httpStatusText:
+          type:
+          - string
+          - 'null'
+        fetchedAt:
+          type:
+          - string
+          - 'null'
+        engine:
+          anyOf:
+          - $ref: '#/components/schemas/Engine'
+          - type: 'null'
+        verdict:
+          $ref: '#/components/schemas/Verdict'
+        removed:
+          $ref: '#/components/schemas/Removed'
+        blocks:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Decision'
+          description: 'With `debug`: each block of the page.'
+        usage:
+          $ref: '#/components/schemas/Usage'
+        date:
+          type:
+          - string
+          - 'null'
+        source:
+          type:
+          - string
+          - 'null'
+        imageUrl:
+          type:
+          - string
+          - 'null'
+        imageWidth:
+          type:
+          - integer
+          - 'null'
+          format: uint32
+          minimum: 0
+        imageHeight:
+          type:
+          - integer
+          - 'null'
+          format: uint32
+          minimum: 0
+        favicon:
+          type:
+          - string
+          - 'null'
+          description: A `data:` URL.
+      required:
+      - title
+      - description
+      - url
+      - truncated
+      - verdict
+      - removed
+      - usage
+      description: One result. If its page could not be read, `content` is empty and `warning` says why.
+    Webpage:
+      type: object
+      properties:
+        content:
+          type: string
+        truncated:
+          type: boolean
+        originalUrl:
+          type: string
+        finalUrl:
+          type:
+          - string
+          - 'null'
+          description: Given if the page was reached by a redirect.
+        title:
+          type: string
+        verdict:
+          $ref: '#/components/schemas/Verdict'
+        publishedTime:
+          type:
+          - string
+          - 'null'
+        warning:
+          type:
+          - string
+          - 'null'
+        nextCursor:
+          type:
+          - string
+          - 'null'
+        outline:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Entry'
+        links:
+          type: object
+          additionalProperties: true
+          description: 'From label to URL: the first links that `content` does not hold.'
+        images:
+          type: object
+          additionalProperties: true
+      required:
+      - content
+      - truncated
+      - originalUrl
+      - title
+      - verdict
+    Error:
+      type: object
+      properties:
+        data:
+          type: 'null'
+        path:
+          type:
+          - string
+          - 'null'
+          description: The parameter at fault.
+        code:
+          type: integer
+          format: uint16
+          minimum: 0
+          maximum: 65535
+          description: The HTTP status.
+        name:
+          type: string
+        status:
+          type: integer
+          format: uint32
+          minimum: 0
+        message:
+          type: string
+          description: Says what to try next.
+        readableMessage:
+          type: string
+      required:
+      - data
+      - code
+      - name
+      - status
+      - message
+      - readableMessage
+    ReadOptions:
+      type: object
+      properties:
+        respondWith:
+          type: string
+          default: content
+          examples:
+          - content
+          - markdown
+          - outline
+          - html
+          - text
+          - screenshot
+          - pageshot
+          description: The main content, the whole page as Markdown, the headings, HTML, visible text or a PNG. JSON can combine them
+        maxChars:
+          type: integer
+          description: Cut at a block boundary within this many characters
+        maxTokens:
+          type: integer
+          description: Cut at a block boundary within this many tokens
+        cursor:
+          type: string
+          description: Continue where a cut ended
+        section:
+          type: string
+          description: One section, by its id in the outline or its heading
+        query:
+          type: string
+          description: The passages that best match these words, within the bound or 2,000 tokens
+        tokenBudget:
+          type: integer
+          description: Refuse with 409 if the answer would have more tokens
+        markdownChunking:
+          type: string
+          default: 'false'
+          examples:
+          - 'false'
+          - 'true'
+          - h1
+          - h2
+          - h3
+          - h4
+          - h5
+          - structured
+          - s1
+          - s2
+          - s3
+          - s4
+          - s5
+          description: Split at headings down to this level; the `s` forms repeat the headings above each chunk
+        withLinksSummary:
+          type: string
+          default: 'false'
+          examples:
+          - 'false'
+          - 'true'
+          - all
+          description: List the links of the whole page; `all` keeps repeats
+        withImagesSummary:
+          type: boolean
+          description: List the images of the whole page
+        base:
+          type: string
+          default: initial
+          examples:
+          - initial
+          - final
+          description: Which URL is reported after redirects
+        debug:
+          type: boolean
+          description: Report each block's score, and why it was kept or dropped
+        targetSelector:
+          type:
+          - string
+          - array
+          items:
+            type: string
+          description: Keep only what these CSS selectors match, and wait for them
+        removeSelector:
+          type:
+          - string
+          - array
+          items:
+            type: string
+          description: Remove what these CSS selectors match
+        removeOverlay:
+          type: string
+          default: 'true'
+          examples:
+          - 'true'
+          - 'false'
+          description: Remove cookie banners and pop-ups
+        withIframe:
+          type: string
+          default: 'true'
+          examples:
+          - 'true'
+          - 'false'
+          - quoted
+          description: Read frames; `quoted` puts them in block quotes
+        withShadowDom:
+          type: boolean
+          description: Accepted; shadow roots are always read
+        markdown:
+          type: object
+          properties:
+            headingStyle:
+              type: string
+              default: atx
+              examples:
+              - atx
+              - setext
+              description: How headings are written
+            hr:
+              type: string
+              description: What a horizontal rule is written as; `* * *` by default
+            bulletListMarker:
+              type: string
+              default: '*'
+              examples:
+              - '*'
+              - '-'
+              - +
+              description: The bullet of a list
+            emDelimiter:
+              type: string
+              default: _
+              examples:
+              - _
+              - '*'
+              description: The mark for emphasis
+            strongDelimiter:
+              type: string
+              default: '**'
+              examples:
+              - '**'
+              - __
+              description: The mark for strong emphasis
+            linkStyle:
+              type: string
+              default: inlined
+              examples:
+              - inlined
+              - referenced
+              - discarded
+              description: Where link targets go
+            linkReferenceStyle:
+              type: string
+              default: full
+              examples:
+              - full
+              - collapsed
+              - shortcut
+              - discarded
+              description: The form of referenced links
+        retainLinks:
+          type: string
+          default: all
+          examples:
+          - all
+          - text
+          - none
+          - gpt-oss
+          description: Keep links, only their labels, neither, or number them for gpt-oss
+        retainImages:
+          type: string
+          default: all
+          examples:
+          - all
+          - alt
+          - none
+          description: Keep images, only their alt text, or neither
+        keepImgDataUrl:
+          type: boolean
+          description: Keep `data:` images, which otherwise leave only their alt text
+        noGfm:
+          type: string
+          default: 'false'
+          examples:
+          - 'false'
+          - 'true'
+          - table
+          description: Write tables as running text, or with `table` as HTML
+        engine:
+          type: string
+          default: auto
+          examples:
+          - auto
+          - browser
+          - direct
+          description: '`auto` renders unless that cannot matter; `direct` (or `curl`) fetches only the page'
+        timeout:
+          type: integer
+          description: The most seconds to take, up to 180; by default 30, of which 15 in the browser
+        respondTiming:
+          type: string
+          default: resource-idle
+          examples:
+          - resource-idle
+          - html
+          - visible-content
+          - mutation-idle
+          - media-idle
+          - network-idle
+          description: '`html` skips rendering and `network-idle` waits for every request; the rest wait until the page has finished'
+        waitForSelector:
+          type:
+          - string
+          - array
+          items:
+            type: string
+          description: Wait until each of these CSS selectors matches
+        noCache:
+          type: boolean
+          description: Load afresh; the result is still stored
+        cacheTolerance:
+          type: integer
+          description: The oldest cached copy that will do, in seconds
+        doNotTrack:
+          type: boolean
+          description: Do not store the page
+        robotsTxt:
+          type: string
+          description: Obey robots.txt as the bot of this name, or `*`
+        setCookies:
+          type:
+          - string
+          - array
+          items:
+            type: string
+          description: Cookies for the target, in Set-Cookie form
+        userAgent:
+          type: string
+          description: The user agent; by default a desktop Chrome
+        referer:
+          type: string
+          description: The Referer header
+        locale:
+          type: string
+          description: Accept-Language and the browser's language, such as `de-DE`
+        customHeader:
+          type: object
+          description: More headers, sent only to the target's origin
+        viewport:
+          type: object
+          description: '`{width, height, deviceScaleFactor, isMobile, isLandscape, hasTouch}`; 1280 by 1280 by default'
+        proxyUrl:
+          type: string
+          description: An http, https, socks4 or socks5 proxy, whose address the guard judges too
+        allowedDomains:
+          type:
+          - string
+          - array
+          items:
+            type: string
+          description: Narrow the domains that pages, redirects and frames may be on
+        blockedDomains:
+          type:
+          - string
+          - array
+          items:
+            type: string
+          description: More domains that no request may go to
+        injectPageScript:
+          type:
+          - string
+          - array
+          items:
+            type: string
+          description: JavaScript to run in the page once it has loaded; needs `--allow-evaluate`
+        injectFrameScript:
+          type:
+          - string
+          - array
+          items:
+            type: string
+          description: JavaScript to run in every frame; needs `--allow-evaluate`
+        proxy:
+          type: string
+          description: 'Not available: there is no proxy pool'
+        withGeneratedAlt:
+          type: boolean
+          description: 'Not available: images keep the alt text that they have'
+        instruction:
+          type: string
+          description: 'Not available: it needs a language model'
+        jsonSchema:
+          type: object
+          description: 'Not available: it needs a language model'

@@ -1,0 +1,162 @@
+//! A request's body as named fields, whether it came as JSON, a form, multipart or a bare file.
+
+use std::time::Duration;
+
+use axum::extract::{FromRequest, Multipart, Request};
+use bytes::Bytes;
+use http::{HeaderMap, StatusCode};
+use serde_json::{Map, Value};
+
+use crate::failure::{Failure, Fault};
+use crate::text::{decode, shortened};
+
+pub const MAX_BODY_BYTES: usize = 102 << 20;
+const UPLOAD_TIME: Duration = Duration::from_secs(120);
+const MAX_FIELDS: usize = 1_000;
+/// Parsing more than this would hold up an async thread.
+const QUICK_BYTES: usize = 1 << 20;
+
+#[derive(Default)]
+pub struct Fields {
+    pub values: Map<String, Value>,
+    pub upload: Option<Upload>,
+}
+
+pub struct Upload {
+    pub bytes: Bytes,
+    pub content_type: Option<String>,
+    pub name: Option<String>,
+}
+
+/// A header's values as one text. Clients send both UTF-8 and Latin-1 in them.
+pub fn header(headers: &HeaderMap, name: &str) -> Option<String> {
+    let values = headers.get_all(name).into_iter().map(|value| match str::from_utf8(value.as_bytes()) {
+        Ok(text) => text.to_owned(),
+        Err(_) => encoding_rs::mem::decode_latin1(value.as_bytes()).into_owned(),
+    });
+    values.reduce(|all, value| all + ", " + &value)
+}
+
+impl<S: Sync> FromRequest<S> for Fields {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, Failure> {
+        if header(request.headers(), "content-length")
+            .is_some_and(|it| it.parse().is_ok_and(|it: usize| it > MAX_BODY_BYTES))
+        {
+            return Err(unreadable(StatusCode::PAYLOAD_TOO_LARGE, String::new()));
+        }
+        let too_slow =
+            |_| Fault::TooSlow.because("The request's body took more than two minutes to arrive. Send it again.");
+        tokio::time::timeout(UPLOAD_TIME, Self::receive(request)).await.map_err(too_slow)?
+    }
+}
+
+impl Fields {
+    async fn receive(request: Request) -> Result<Self, Failure> {
+        let content_type = header(request.headers(), "content-type").unwrap_or_default();
+        if content_type.to_lowercase().starts_with("multipart/") {
+            let parts =
+                Multipart::from_request(request, &()).await.map_err(|it| unreadable(it.status(), it.body_text()))?;
+            return Self::of_parts(parts).await.map_err(|it| unreadable(it.status(), it.body_text()));
+        }
+        let bytes = Bytes::from_request(request, &()).await.map_err(|it| unreadable(it.status(), it.body_text()))?;
+        if bytes.len() <= QUICK_BYTES {
+            return Self::of_bytes(bytes, content_type);
+        }
+        let parsing = tokio::task::spawn_blocking(|| Self::of_bytes(bytes, content_type));
+        parsing.await.map_err(|error| Fault::Internal.because(format!("{error}. Report the request.")))?
+    }
+
+    fn of_bytes(bytes: Bytes, content_type: String) -> Result<Self, Failure> {
+        let mut fields = Self::default();
+        let essence = content_type.split(';').next().unwrap_or("").trim().to_lowercase();
+        // `curl -d` calls everything a form, and `fetch` calls everything text.
+        let is_vague = matches!(&*essence, "" | "application/x-www-form-urlencoded" | "text/plain");
+        let start = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes).trim_ascii_start();
+        if start.is_empty() {
+            return Ok(fields);
+        }
+        if essence.ends_with("json") || (is_vague && start.starts_with(b"{")) {
+            fields.values = serde_json::from_str(&decode(&bytes, None)).map_err(|error| {
+                let why = shortened(&error.to_string(), 200).into_owned();
+                Fault::BadRequest("body").because(format!("The body is not a JSON object: {why}. Correct it."))
+            })?;
+        } else if is_vague
+            && crate::text::pattern!(r"^[\w.%\[\]-]+=")
+                .is_match(&String::from_utf8_lossy(&start[..start.len().min(64)]))
+        {
+            fields.add_form(start);
+        } else {
+            fields.upload = Some(Upload { bytes, content_type: (!is_vague).then_some(content_type), name: None });
+        }
+        Ok(fields)
+    }
+
+    async fn of_parts(mut parts: Multipart) -> Result<Self, axum::extract::multipart::MultipartError> {
+        let mut fields = Self::default();
+        for _ in 0..MAX_FIELDS {
+            let Some(part) = parts.next_field().await? else { break };
+            let [field, name, content_type] =
+                [part.name(), part.file_name(), part.content_type()].map(|it| it.map(str::to_owned));
+            let (field, bytes) = (field.unwrap_or_default(), part.bytes().await?);
+            match &*field {
+                "file" | "pdf" if name.is_some() || content_type.is_some() => {
+                    fields.upload = Some(Upload { bytes, content_type, name })
+                }
+                "html" if name.is_some() => {
+                    fields.upload = Some(Upload { bytes, content_type: Some("text/html".into()), name })
+                }
+                _ => fields.add(&field, decode(&bytes, None).into_owned()),
+            }
+        }
+        Ok(fields)
+    }
+
+    pub fn of_query(uri: &http::Uri) -> Self {
+        let mut fields = Self::default();
+        fields.add_form(uri.query().unwrap_or("").as_bytes());
+        fields
+    }
+
+    /// Adds the query's parameters, where the body has no field of that name.
+    pub fn add_query(&mut self, uri: &http::Uri) {
+        for (name, value) in Self::of_query(uri).values {
+            self.values.entry(name).or_insert(value);
+        }
+    }
+
+    fn add_form(&mut self, form: &[u8]) {
+        url::form_urlencoded::parse(form)
+            .take(MAX_FIELDS)
+            .for_each(|(name, value)| self.add(&name, value.into_owned()));
+    }
+
+    /// A name that repeats makes a list, and `a[b]` is `a.b`.
+    fn add(&mut self, name: &str, value: String) {
+        let slot =
+            self.values.entry(name.trim_end_matches("[]").replace('[', ".").replace(']', "")).or_insert(Value::Null);
+        match slot {
+            Value::Null => *slot = value.into(),
+            Value::Array(values) => values.push(value.into()),
+            _ => *slot = vec![slot.take(), value.into()].into(),
+        }
+    }
+
+    /// Takes out a field that must be text. An empty one counts as absent.
+    pub fn take_text(&mut self, name: &'static str) -> Result<Option<String>, Failure> {
+        match self.values.remove(name) {
+            Some(Value::String(text)) => Ok(Some(text).filter(|text| !text.is_empty())),
+            None | Some(Value::Null) => Ok(None),
+            Some(_) => Err(Fault::BadRequest(name).because(format!("{name} must be one string."))),
+        }
+    }
+}
+
+fn unreadable(status: StatusCode, cause: String) -> Failure {
+    match status {
+        StatusCode::PAYLOAD_TOO_LARGE => Fault::TooLarge
+            .because(format!("The request is larger than {} MiB. Send a smaller one.", MAX_BODY_BYTES >> 20)),
+        _ => Fault::BadRequest("body").because(format!("The body cannot be read: {cause}. Send it again.")),
+    }
+}

@@ -1,0 +1,65 @@
+//! The HTTP interface. Handlers parse, call and answer; every route and layer is listed here.
+
+mod access;
+mod envelope;
+mod error;
+mod fields;
+mod loader;
+mod observe;
+pub mod openapi;
+mod read;
+mod search;
+mod server;
+mod status;
+mod tools;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::middleware::{from_fn, from_fn_with_state};
+use axum::response::IntoResponse;
+use axum::routing::{get, post};
+use tower_http::catch_panic::CatchPanicLayer;
+
+pub use access::Access;
+pub use server::serve;
+
+use crate::failure::Fault;
+use crate::tools::Toolbox;
+
+type Shared = axum::extract::State<Arc<Toolbox>>;
+
+pub fn router(toolbox: Arc<Toolbox>, access: Access) -> Router {
+    let wrong_method = async || Fault::WrongMethod.because("This route does not take that method. See /openapi.yaml.");
+    // A HEAD would cost a whole read and throw it away.
+    let reading = get(read::handle).post(read::handle).head(wrong_method);
+    let searching = get(search::handle).post(search::handle).head(wrong_method);
+    let cors = access.cors();
+    let guarded = Router::new()
+        .route("/r", reading.clone())
+        .route("/r/", reading.clone())
+        .route("/r/{*url}", reading)
+        .route("/s", searching.clone())
+        .route("/s/", searching.clone())
+        .route("/s/{*query}", searching)
+        .route("/tools", get(tools::list))
+        .route("/tools/{name}", post(tools::call))
+        .route_layer(from_fn_with_state(Arc::new(access), access::check));
+    let router = guarded
+        .route("/", get(read::usage))
+        .route("/healthz", get(status::alive))
+        .route("/readyz", get(status::ready))
+        .route("/openapi.yaml", get(status::description))
+        .method_not_allowed_fallback(wrong_method)
+        .fallback(async || Fault::NotFound.because("There is no such route. To read a page, put its URL after /r/."))
+        .layer(DefaultBodyLimit::max(fields::MAX_BODY_BYTES))
+        .layer(CatchPanicLayer::custom(|_| {
+            Fault::Internal
+                .because("Lectern failed on this request. Report it with the X-Request-Id header.")
+                .into_response()
+        }))
+        .layer(from_fn(observe::request))
+        .with_state(toolbox);
+    cors.into_iter().fold(router, Router::layer)
+}

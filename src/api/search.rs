@@ -1,0 +1,32 @@
+//! `/s`: a search, in the wire format of s.jina.ai.
+
+use axum::extract::State;
+use axum::response::Response;
+use http::{HeaderMap, Uri};
+use percent_encoding::percent_decode_str;
+
+use super::Shared;
+use super::envelope::Envelope;
+use super::fields::{Fields, header};
+use crate::failure::Failure;
+use crate::reader::{ReadOptions, Usage};
+use crate::search::{self, Query};
+
+pub async fn handle(
+    State(toolbox): Shared,
+    uri: Uri,
+    headers: HeaderMap,
+    mut fields: Fields,
+) -> Result<Response, Failure> {
+    toolbox.search.as_ref().ok_or(search::SearchError::NoProvider)?;
+    fields.add_query(&uri);
+    let in_path = uri.path().get("/s/".len()..).filter(|words| !words.is_empty());
+    if let Some(words) = in_path.filter(|words| *words != "search" || !fields.values.contains_key("q")) {
+        fields.values.insert("q".into(), percent_decode_str(words).decode_utf8_lossy().into());
+    }
+    let query = Query::parse(|name| header(&headers, name), &fields.values)?;
+    let options = ReadOptions::parse(|name| header(&headers, name), &fields.values)?;
+    let results = search::search(toolbox.search.as_ref(), &toolbox.reader, &query, &options).await?;
+    let usage = Usage { tokens: results.iter().map(|found| found.data.usage.tokens).sum() };
+    Ok(Envelope::for_success(&headers).answer(&results, usage, |results| search::to_text(results)))
+}

@@ -1,0 +1,31 @@
+//! What the service says about itself.
+
+use std::sync::LazyLock;
+
+use axum::Json;
+use axum::extract::State;
+use axum::response::IntoResponse;
+use http::header::CONTENT_TYPE;
+use serde_json::{Value, json};
+
+use super::{Shared, openapi};
+use crate::browser::BrowserError;
+use crate::failure::{Failure, Fault};
+
+pub async fn alive() -> Json<Value> {
+    Json(json!({"status": "ok"}))
+}
+
+/// With no Chrome at all we can still read. One that is there and does not start is a fault to mend.
+pub async fn ready(State(toolbox): Shared) -> Result<Json<Value>, Failure> {
+    match toolbox.reader.browser.ready().await {
+        Ok(version) => Ok(Json(json!({"status": "ok", "chrome": version}))),
+        Err(error @ BrowserError::NotInstalled) => Ok(Json(json!({"status": "ok", "warning": error.to_string()}))),
+        Err(error) => Err(Fault::Unavailable.because(error.to_string())),
+    }
+}
+
+pub async fn description() -> impl IntoResponse {
+    static YAML: LazyLock<String> = LazyLock::new(openapi::yaml);
+    ([(CONTENT_TYPE, "application/yaml")], YAML.as_str())
+}

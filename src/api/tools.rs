@@ -1,0 +1,39 @@
+//! `/tools`: definitions to hand to a model, and calls that need no session.
+
+use axum::Json;
+use axum::extract::State;
+use http::Uri;
+use serde_json::Value;
+
+use super::Shared;
+use super::fields::Fields;
+use crate::failure::{Failure, Fault};
+use crate::reader::options::Given;
+use crate::text::pattern;
+use crate::tools::Dialect;
+
+pub async fn list(State(toolbox): Shared, uri: Uri) -> Result<Json<Vec<Value>>, Failure> {
+    let format = Fields::of_query(&uri).values.remove("format").and_then(|format| Given::new(format, None));
+    let dialect = format.map_or(Ok(Dialect::Mcp), |format| format.choice(&Dialect::NAMES));
+    let dialect = dialect.map_err(|why| Fault::BadRequest("format").because(format!("format {why}.")))?;
+    let prefix = prefix(&uri)?;
+    Ok(Json(toolbox.offered().map(|tool| tool.definition(dialect, &prefix)).collect()))
+}
+
+pub async fn call(State(toolbox): Shared, uri: Uri, fields: Fields) -> Result<Json<Value>, Failure> {
+    Ok(Json(toolbox.call(tool_name(&uri)?, fields.values.into()).await?.fields))
+}
+
+/// The last part of the path, without the caller's prefix.
+fn tool_name(uri: &Uri) -> Result<&str, Failure> {
+    let name = uri.path().rsplit('/').next().unwrap_or("");
+    Ok(name.strip_prefix(&prefix(uri)?).unwrap_or(name))
+}
+
+/// Providers allow names of up to 64 of these characters.
+fn prefix(uri: &Uri) -> Result<String, Failure> {
+    let prefix = Fields::of_query(uri).take_text("prefix")?.unwrap_or_default();
+    let refusal = "prefix must be up to 32 letters, digits, _ or -, and start with a letter or _.";
+    let is_valid = pattern!("^(?:[A-Za-z_][A-Za-z0-9_-]{0,31})?$").is_match(&prefix);
+    if is_valid { Ok(prefix) } else { Err(Fault::BadRequest("prefix").because(refusal)) }
+}

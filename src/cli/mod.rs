@@ -1,0 +1,104 @@
+//! The `lectern` command.
+
+mod read;
+mod read_flags;
+mod serve;
+mod settings;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tokio::signal::unix::{SignalKind, signal};
+use tracing_subscriber::EnvFilter;
+
+use crate::failure::{Failure, Fault};
+use crate::reader::worker;
+
+const EXIT_CODES: &str = "Exit codes: 0 done, 1 internal fault, 2 bad usage, 3 refused by policy, \
+    4 the target cannot be read, 5 a needed part is missing or busy, 130 interrupted.";
+const INTERRUPTED: u8 = 130;
+
+#[derive(Parser)]
+#[command(version, about, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the HTTP service
+    Serve(serve::Serve),
+    /// Print a page, a file or standard input as Markdown
+    Read(read::Read),
+    #[command(name = worker::COMMAND, hide = true)]
+    ConvertDocument,
+}
+
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Serve(serve) => block_on("info", serve.run()),
+        Command::Read(read) => block_on("error", read.run()),
+        Command::ConvertDocument => worker::serve().map(|()| ExitCode::SUCCESS).map_err(internal),
+    };
+    outcome.unwrap_or_else(|failure| {
+        note(&format!("error: {failure}"));
+        ExitCode::from(exit_code(failure.fault))
+    })
+}
+
+fn block_on(log_level: &str, command: impl Future<Output = Result<ExitCode, Failure>>) -> Result<ExitCode, Failure> {
+    let filter = EnvFilter::try_from_env("LECTERN_LOG").unwrap_or_else(|_| EnvFilter::new(log_level));
+    tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .with_target(false)
+        .with_env_filter(filter)
+        .with_writer(io::stderr)
+        .init();
+    let runtime = tokio::runtime::Runtime::new().map_err(internal)?;
+    let outcome = runtime.block_on(command);
+    // A conversion or a name look-up that nobody waits for must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn exit_code(fault: Fault) -> u8 {
+    match fault {
+        Fault::Internal => 1,
+        Fault::BadRequest(_) | Fault::NotFound | Fault::WrongMethod | Fault::Changed => 2,
+        Fault::Forbidden
+        | Fault::NotAllowed
+        | Fault::KeyMissing
+        | Fault::KeyWrong
+        | Fault::Robots
+        | Fault::OverBudget => 3,
+        Fault::Unreadable | Fault::TooLarge | Fault::TooSlow => 4,
+        Fault::Unavailable | Fault::NotConfigured => 5,
+    }
+}
+
+fn internal(error: io::Error) -> Failure {
+    Fault::Internal.because(format!("{error}. Check the machine's limits and free space."))
+}
+
+/// Listens from now on, so that a signal that comes early is not lost.
+fn stop_signal() -> Result<impl Future<Output = ()>, Failure> {
+    let mut interrupt = signal(SignalKind::interrupt()).map_err(internal)?;
+    let mut terminate = signal(SignalKind::terminate()).map_err(internal)?;
+    Ok(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    })
+}
+
+/// Writes to standard output. A reader that has left, such as `head`, is no failure.
+fn print(bytes: &[u8]) -> Result<(), Failure> {
+    let mut output = io::stdout().lock();
+    let written = output.write_all(bytes).and_then(|()| output.flush());
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(internal(error)) })
+}
+
+fn note(line: &str) {
+    writeln!(io::stderr(), "{line}").ok();
+}

@@ -1,0 +1,79 @@
+//! `lectern serve`.
+
+use std::process::ExitCode;
+
+use clap::Args;
+use clap::builder::FalseyValueParser;
+use http::HeaderValue;
+use tokio::net::TcpListener;
+
+use super::settings::{Maybe, Settings, given};
+use super::{internal, stop_signal};
+use crate::api::{self, Access};
+use crate::failure::{Failure, Fault};
+
+const SPARE_CONTEXTS: usize = 2;
+
+#[derive(Args)]
+pub struct Serve {
+    /// The address to listen on. Any but loopback needs --api-keys or --no-auth
+    #[arg(long, env = "LECTERN_LISTEN", default_value = "127.0.0.1:8080", value_name = "ADDRESS")]
+    listen: String,
+    /// Bearer keys that callers must send, comma-separated
+    #[arg(long, env = "LECTERN_API_KEYS", value_delimiter = ',', value_name = "LIST", hide_env_values = true)]
+    api_keys: Vec<Maybe<String>>,
+    /// Listen beyond loopback with no keys
+    #[arg(long, env = "LECTERN_NO_AUTH", value_parser = FalseyValueParser::new())]
+    no_auth: bool,
+    /// With no keys, the Host names to accept beside localhost and addresses
+    #[arg(long, env = "LECTERN_ALLOWED_HOSTS", value_delimiter = ',', value_name = "LIST")]
+    allowed_hosts: Vec<Maybe<String>>,
+    /// Origins whose web pages may call the service, or *
+    #[arg(long, env = "LECTERN_CORS_ORIGINS", value_delimiter = ',', value_name = "LIST")]
+    cors_origins: Vec<Maybe<HeaderValue>>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Serve {
+    pub async fn run(self) -> Result<ExitCode, Failure> {
+        let stop = stop_signal()?;
+        let access = Access {
+            keys: given(&self.api_keys),
+            hosts: given(&self.allowed_hosts),
+            origins: given(&self.cors_origins),
+        };
+        let listener = self.bind(!access.keys.is_empty()).await?;
+        let address = listener.local_addr().map_err(internal)?;
+        let toolbox = self.settings.toolbox(SPARE_CONTEXTS)?;
+        let reader = toolbox.reader.clone();
+        reader.egress.reserve_port(address.port());
+        tracing::info!(url = format!("http://{address}"), "listening");
+
+        let browser = reader.browser.clone();
+        tokio::spawn(async move {
+            match browser.ready().await {
+                Ok(version) => tracing::info!(version, "Chrome is ready"),
+                Err(error) => tracing::warn!("Pages cannot be rendered. {error}"),
+            }
+        });
+        // The first caller should not wait for the tokenizer's tables.
+        tokio::task::spawn_blocking(|| crate::paging::tokens("ready"));
+        api::serve(listener, api::router(toolbox, access), stop).await;
+        reader.browser.stop().await;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    async fn bind(&self, has_keys: bool) -> Result<TcpListener, Failure> {
+        let refuse =
+            |why: String| Fault::BadRequest("listen").because(format!("Cannot listen on {}: {why}.", self.listen));
+        let failed = |error| refuse(format!("{error}. Give --listen a free host:port"));
+        let addresses: Vec<_> = tokio::net::lookup_host(&self.listen).await.map_err(failed)?.collect();
+        if !has_keys && !self.no_auth && addresses.iter().any(|address| !address.ip().is_loopback()) {
+            return Err(refuse(
+                "other machines could use the service. Set --api-keys, or accept that with --no-auth".into(),
+            ));
+        }
+        TcpListener::bind(&*addresses).await.map_err(failed)
+    }
+}

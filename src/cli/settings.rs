@@ -1,0 +1,115 @@
+//! The settings that every command shares. Each is a flag and a `LECTERN_*` variable.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use clap::Args;
+use clap::builder::FalseyValueParser;
+use url::Url;
+
+use crate::browser;
+use crate::egress::{self, Allowance, Domain, DomainLists, Egress, TlsError};
+use crate::failure::{Failure, Fault};
+use crate::reader::{self, Reader};
+use crate::search::Provider;
+use crate::tools::Toolbox;
+
+/// A value that may be empty, as an unset line of `.env` is.
+#[derive(Debug, Clone)]
+pub struct Maybe<T>(pub Option<T>);
+
+impl<T: FromStr> FromStr for Maybe<T> {
+    type Err = T::Err;
+
+    fn from_str(text: &str) -> Result<Self, T::Err> {
+        Some(text.trim()).filter(|text| !text.is_empty()).map(str::parse).transpose().map(Self)
+    }
+}
+
+pub fn given<'a, T: Clone + 'a, C: FromIterator<T>>(values: impl IntoIterator<Item = &'a Maybe<T>>) -> C {
+    values.into_iter().filter_map(|value| value.0.clone()).collect()
+}
+
+pub fn one<T: Clone>(value: &Option<Maybe<T>>) -> Option<T> {
+    value.as_ref()?.0.clone()
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Settings")]
+pub struct Settings {
+    /// Private addresses that may be read: CIDRs or host[:port], comma-separated
+    #[arg(long, env = "LECTERN_ALLOW_PRIVATE", value_delimiter = ',', value_name = "LIST")]
+    pub allow_private: Vec<Maybe<Allowance>>,
+    /// The only domains that pages, redirects and frames may be on; =host matches exactly
+    #[arg(long, env = "LECTERN_ALLOWED_DOMAINS", value_delimiter = ',', value_name = "LIST")]
+    allowed_domains: Vec<Maybe<Domain>>,
+    /// Domains that no request may go to
+    #[arg(long, env = "LECTERN_BLOCKED_DOMAINS", value_delimiter = ',', value_name = "LIST")]
+    blocked_domains: Vec<Maybe<Domain>>,
+    /// The proxy for all targets; else HTTPS_PROXY, HTTP_PROXY and NO_PROXY apply
+    #[arg(long, env = "LECTERN_UPSTREAM_PROXY", value_name = "URL", hide_env_values = true)]
+    upstream_proxy: Option<Maybe<String>>,
+    /// A PEM file of more certificate authorities to trust
+    #[arg(long, env = "LECTERN_EXTRA_CA", value_name = "FILE")]
+    extra_ca: Option<Maybe<PathBuf>>,
+    /// The Chrome or Chromium program; else it is looked for, the headless shell first
+    #[arg(long, env = "LECTERN_CHROME", value_name = "FILE")]
+    chrome: Option<Maybe<PathBuf>>,
+    /// One more argument for Chrome; may repeat. In the variable, a line for each
+    #[arg(long, env = "LECTERN_CHROME_ARG", value_delimiter = '\n', value_name = "ARG", allow_hyphen_values = true)]
+    chrome_arg: Vec<Maybe<String>>,
+    /// Show Chrome's window
+    #[arg(long, env = "LECTERN_HEADFUL", value_parser = FalseyValueParser::new())]
+    headful: bool,
+    /// Turn off Chrome's sandbox, as it always is for root
+    #[arg(long, env = "LECTERN_NO_SANDBOX", value_parser = FalseyValueParser::new())]
+    no_sandbox: bool,
+    /// Pages rendered at once
+    #[arg(long, env = "LECTERN_CONCURRENCY", default_value_t = 8, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    concurrency: u16,
+    /// Reads that may wait for the browser before one is refused
+    #[arg(long, env = "LECTERN_QUEUE", default_value_t = 64, value_name = "N")]
+    queue: u16,
+    /// The memory for cached pages, in MiB
+    #[arg(long, env = "LECTERN_CACHE_MIB", default_value_t = 256, value_name = "N")]
+    cache_mib: u32,
+    /// Let callers run their own JavaScript in pages
+    #[arg(long, env = "LECTERN_ALLOW_EVALUATE", value_parser = FalseyValueParser::new())]
+    allow_evaluate: bool,
+    /// A SearXNG instance with JSON output on
+    #[arg(long, env = "LECTERN_SEARCH_URL", value_name = "URL", hide_env_values = true)]
+    search_url: Option<Maybe<Url>>,
+}
+
+impl Settings {
+    /// `spares` is how many browser contexts are kept ready.
+    pub fn toolbox(&self, spares: usize) -> Result<Arc<Toolbox>, Failure> {
+        // Parsed here, since clap's message would repeat the password.
+        let upstream_proxy = one(&self.upstream_proxy).map(|proxy| proxy.parse()).transpose();
+        let network = egress::Settings {
+            allow_private: given(&self.allow_private),
+            domains: DomainLists { allowed: given(&self.allowed_domains), blocked: given(&self.blocked_domains) },
+            upstream_proxy: upstream_proxy
+                .map_err(|why| Fault::BadRequest("upstream-proxy").because(format!("For --upstream-proxy, {why}.")))?,
+            extra_ca: one(&self.extra_ca),
+        };
+        let browser = browser::Settings {
+            program: one(&self.chrome),
+            arguments: given(&self.chrome_arg),
+            headful: self.headful,
+            no_sandbox: self.no_sandbox,
+            concurrency: self.concurrency.into(),
+            queue: self.queue.into(),
+            spares,
+        };
+        let bad_ca = |error: TlsError| Fault::BadRequest("extra-ca").because(error.to_string());
+        let search = one(&self.search_url).map(|url| Provider::new(url, &network)).transpose().map_err(bad_ca)?;
+        let settings = reader::Settings {
+            browser,
+            cache_bytes: u64::from(self.cache_mib) << 20,
+            allow_evaluate: self.allow_evaluate,
+        };
+        Ok(Arc::new(Toolbox { reader: Reader::new(settings, Egress::new(network).map_err(bad_ca)?), search }))
+    }
+}

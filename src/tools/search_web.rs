@@ -1,0 +1,48 @@
+//! `search_web`: results, each with the passages of its page that match.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, json};
+
+use super::{Call, Kind, Output, Toolbox};
+use crate::failure::Failure;
+use crate::paging::Bound;
+use crate::reader::ReadOptions;
+use crate::search::{self, Found, Query};
+
+const CHARS_PER_RESULT: usize = 2_000;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct SearchWeb {
+    #[serde(alias = "q")]
+    query: String,
+    /// Default 5, at most 20
+    count: Option<u32>,
+}
+
+impl Call for SearchWeb {
+    const NAME: &str = "search_web";
+    const DESCRIPTION: &str = "Search the web. Each result comes with the passages of its page that best match.";
+    const KIND: Kind = Kind::Search;
+
+    async fn run(self, toolbox: &Toolbox) -> Result<Output, Failure> {
+        let fields =
+            Map::from_iter([("q".into(), json!(self.query)), ("count".into(), json!(self.count.unwrap_or(5)))]);
+        let query = Query::parse(|_| None, &fields)?;
+        let mut options = ReadOptions::from_body(&Map::from_iter([("retainImages".into(), json!("none"))]))?;
+        options.bound = Bound { chars: Some(CHARS_PER_RESULT), tokens: None };
+        (options.query, options.is_query_a_hint, options.skips_usage) = (Some(self.query), true, true);
+        let results = search::search(toolbox.search.as_ref(), &toolbox.reader, &query, &options).await?;
+        let brief = |Found { data, .. }: &Found| {
+            let mut fields = json!({
+                "title": data.title, "url": data.url, "description": data.description,
+                "content": data.content, "truncated": data.truncated,
+            });
+            if let Some(warning) = &data.warning {
+                fields["warning"] = warning.as_str().into();
+            }
+            fields
+        };
+        Ok(Output::new(search::to_text(&results), json!({"results": results.iter().map(brief).collect::<Vec<_>>()})))
+    }
+}

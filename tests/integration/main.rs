@@ -1,0 +1,16 @@
+//! The real binary, a real Chrome and real servers on loopback, in one test program.
+
+mod access;
+mod bad_input;
+mod cache;
+mod cli;
+mod documents;
+mod guard;
+mod jina;
+mod long_pages;
+mod network;
+mod pool;
+mod reading;
+mod rendering;
+mod search;
+mod support;

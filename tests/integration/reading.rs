@@ -1,0 +1,141 @@
+//! Engines, encodings and the shape of an answer.
+
+use std::io::Write;
+
+use axum::response::{Html, Redirect};
+use axum::routing::any;
+use http::{HeaderMap, StatusCode};
+use serde_json::json;
+
+use crate::support::*;
+
+const ENGINES: [&str; 2] = ["browser", "direct"];
+
+#[tokio::test]
+async fn the_text_answer_has_jinas_layout() {
+    let html = "<title>Tides</title><meta property='article:published_time' content='2026-03-01'>
+        <nav><a href=/pricing>Pricing</a></nav><main><h1>Tides</h1><p>See <a href='a?b=1'>the table</a>.</p>
+        <img src=/moon.png alt=Moon></main>";
+    let (site, lectern) = (Site::with_page(html).await, Lectern::start());
+    let base = &site.base;
+    let expected = format!(
+        "Title: Tides\n\nURL Source: {base}/\n\nPublished Time: 2026-03-01\n\nMarkdown Content:\n# Tides\n\n\
+         See [the table]({base}/a?b=1).\n\n![Image 1: Moon]({base}/moon.png)\n\nImages:\n- ![Image 1: Moon]({base}/moon.png)\n\n\
+         Links/Buttons:\n- [Pricing]({base}/pricing)\n- [the table]({base}/a?b=1)\n"
+    );
+    for engine in ENGINES {
+        let request = lectern.read_text(site.url("/")).header("x-engine", engine);
+        let reply =
+            request.header("x-with-links-summary", "true").header("x-with-images-summary", "true").reply().await;
+        assert_eq!(reply.text, expected);
+        assert_eq!(reply.header("content-type"), "text/plain; charset=utf-8");
+        assert_has(reply.header("server-timing"), &["load;dur="]);
+    }
+}
+
+#[tokio::test]
+async fn auto_renders_only_where_that_can_matter_and_asks_once() {
+    let media = "<img src=/a.png><video src=/a.mp4 autoplay></video><style>@font-face{font-family:a;src:url(/a.woff)}p{font-family:a}</style>";
+    let site =
+        Site::of([("/plain", page(article())), ("/script", page(format!("{}{media}<script>1</script>", article())))])
+            .await;
+    let lectern = Lectern::start();
+    assert_eq!(lectern.read(site.url("/plain")).reply().await.field("engine"), "direct");
+    assert_eq!(lectern.read(site.url("/script")).reply().await.field("engine"), "browser");
+    assert_eq!(site.asked(), ["/plain", "/script"]);
+}
+
+#[tokio::test]
+async fn chrome_asks_for_itself_when_a_plain_fetch_is_turned_away() {
+    let picky = any(async |headers: HeaderMap| match headers.contains_key("sec-fetch-mode") {
+        true => (StatusCode::OK, Html(article())),
+        false => (StatusCode::FORBIDDEN, Html("No".to_owned())),
+    });
+    let site = Site::of([("/", picky)]).await;
+    assert_has(Lectern::start().read(site.url("/")).reply().await.content(), &["Paragraph 6"]);
+    assert_lacks(site.header("/", "user-agent") + &site.header("/", "sec-ch-ua"), &["Headless"]);
+}
+
+#[tokio::test]
+async fn text_and_json_pass_through() {
+    let (text, json) = ("fn f() -> Vec<String> {\n\t*a_b*  \n}\n", "{\"a\": \"<b>\",\n \"n\": 1.50}");
+    let site =
+        Site::of([("/a.txt", slowly(0, text)), ("/a", slowly(0, ([("content-type", "application/json")], json)))])
+            .await;
+    let lectern = Lectern::start();
+    for (engine, (path, body)) in ENGINES.into_iter().flat_map(|it| [(it, ("/a.txt", text)), (it, ("/a", json))]) {
+        assert_eq!(lectern.read(site.url(path)).header("x-engine", engine).reply().await.content(), body);
+    }
+}
+
+#[tokio::test]
+async fn charsets_compression_and_redirects_work_on_both_engines() {
+    let japanese = encoding_rs::SHIFT_JIS.encode("<meta charset=shift_jis><p>図書室は二階です。<a href=next>次</a>").0;
+    let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    zipped.write_all(&japanese).unwrap();
+    let site = Site::of([
+        ("/old", slowly(0, ([("set-cookie", "seen=1; Path=/")], Redirect::permanent("/new/page")))),
+        (
+            "/new/page",
+            slowly(0, ([("content-type", "text/html"), ("content-encoding", "gzip")], zipped.finish().unwrap())),
+        ),
+        (
+            "/latin",
+            slowly(0, ([("content-type", "text/html; charset=iso-8859-1")], b"<p>caf\xE9 \x93au lait\x94".to_vec())),
+        ),
+    ])
+    .await;
+    let lectern = Lectern::start();
+    for engine in ENGINES {
+        let reply = lectern.read(site.url("/old")).header("x-engine", engine).reply().await;
+        assert_has(reply.content(), &["図書室は二階です。", &site.url("/new/next")]);
+        assert_eq!([reply.field("url"), reply.field("finalUrl")], [site.url("/old"), site.url("/new/page")]);
+        assert_eq!(site.header("/new/page", "cookie"), "seen=1");
+        assert_has(
+            lectern.read(site.url("/latin")).header("x-engine", engine).reply().await.content(),
+            &["café “au lait”"],
+        );
+    }
+    assert_eq!((site.hits("/old"), site.hits("/new/page")), (2, 2));
+}
+
+#[tokio::test]
+async fn a_url_reaches_the_target_as_written() {
+    let (site, lectern) = (Site::of([("/{*rest}", page(article()))]).await, Lectern::start());
+    let path = "/a%2Fb//c?x=1%26y&base=usd&timeout=999&query=boots";
+    lectern.read(site.url(path)).reply().await.ok();
+    lectern.post(&format!("/r/{}", site.url(path)), json!({"noCache": true})).reply().await.ok();
+    assert_eq!(site.asked(), [path, path]);
+}
+
+#[tokio::test]
+async fn posted_html_fetches_nothing() {
+    let site = Site::with_page("").await;
+    let html = format!(
+        "<script src=/a.js></script><link rel=stylesheet href=/a.css>{}<p><a href=b>Dredgers</a> dig.</p>",
+        article()
+    );
+    let reply = Lectern::start().post("/r", json!({"html": html, "url": site.url("/a/")})).reply().await;
+    assert_has(reply.content(), &["# The harbour\n", &site.url("/a/b")]);
+    assert!(site.asked().is_empty());
+}
+
+#[tokio::test]
+async fn walls_and_empty_pages_are_named() {
+    let site = Site::of([
+        ("/bot", page("<title>Just a moment...</title><p>Verify you are human by completing the action below.</p>")),
+        (
+            "/login",
+            page(
+                "<title>Sign in</title><h1>Sign in to continue</h1><form><input name=user><input type=password></form>",
+            ),
+        ),
+        ("/empty", page("<div id=root></div><script>1</script>")),
+    ])
+    .await;
+    let lectern = Lectern::start();
+    lectern.read(site.url("/bot")).reply().await.assert_fails(422, "bot wall");
+    for verdict in ["login", "empty"] {
+        assert_eq!(lectern.read(site.url(&format!("/{verdict}"))).reply().await.field("verdict"), verdict);
+    }
+}
