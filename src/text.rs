@@ -30,7 +30,8 @@ pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
 ///
 /// A joiner, selector or direction mark stays where a script or an emoji needs it: alone, after a non-ASCII character.
 pub fn without_invisible(text: &str) -> Option<String> {
-    if text.is_ascii() || !text.chars().any(|character| is_invisible(character) || is_modifier(character)) {
+    let is_printable_ascii = text.bytes().fold(true, |all, byte| all & matches!(byte, b'\t' | b'\n' | b' '..=b'~'));
+    if is_printable_ascii || !text.chars().any(|character| is_invisible(character) || is_modifier(character)) {
         return None;
     }
     let mut clean = String::with_capacity(text.len());
@@ -41,6 +42,8 @@ pub fn without_invisible(text: &str) -> Option<String> {
         let needed = || match (clean.chars().next_back(), character) {
             (Some('\u{FE0F}'), '\u{200D}') => true,
             (Some(_), '\u{FE0F}') if rest.starts_with('\u{20E3}') => true,
+            // No script before Hebrew joins its letters.
+            (Some(before), '\u{200C}'..='\u{200F}') => before >= '\u{590}' && !is_modifier(before),
             (Some(before), _) => !before.is_ascii() && !is_modifier(before),
             (None, _) => false,
         };
@@ -61,7 +64,8 @@ fn subdivision_flag(text: &str) -> Option<&str> {
 
 fn is_invisible(character: char) -> bool {
     matches!(character,
-        '\u{AD}' | '\u{34F}' | '\u{115F}' | '\u{1160}' | '\u{180E}' | '\u{200B}' | '\u{202A}'..='\u{202E}'
+        '\0'..='\u{8}' | '\u{E}'..='\u{1F}' | '\u{7F}'..='\u{84}' | '\u{86}'..='\u{9F}'
+        | '\u{AD}' | '\u{34F}' | '\u{115F}' | '\u{1160}' | '\u{180E}' | '\u{200B}' | '\u{202A}'..='\u{202E}'
         | '\u{2060}'..='\u{206F}' | '\u{3164}' | '\u{FEFF}' | '\u{FFA0}' | '\u{FFF9}'..='\u{FFFB}'
         | '\u{1D173}'..='\u{1D17A}' | '\u{E0000}'..='\u{E007F}')
 }
@@ -120,6 +124,32 @@ mod tests {
         for kept in ["می\u{200C}کاریم", "❤\u{FE0F}\u{200D}🔥", "1\u{FE0F}\u{20E3}", "क्\u{200D}ष", scotland]
         {
             assert_eq!(clean(kept), kept);
+        }
+    }
+
+    fn rust_sources(folder: &std::path::Path) -> Vec<String> {
+        let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        let sources = paths.flat_map(|path| match path.extension() {
+            _ if path.is_dir() => rust_sources(&path),
+            Some(extension) if extension == "rs" => vec![std::fs::read_to_string(path).unwrap()],
+            _ => Vec::new(),
+        });
+        sources.collect()
+    }
+
+    /// A pattern is compiled when a page first needs it, which is too late to learn that it is invalid.
+    #[test]
+    fn every_pattern_compiles() {
+        let call = regex::Regex::new(r"\bpattern!\(\s*").unwrap();
+        let literal = regex::Regex::new(r##"(?s)^(?:r#"(.*?)"#|r"([^"]*)"|("(?:\\.|[^"\\])*"))"##).unwrap();
+        let sources = rust_sources(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+        let arguments: Vec<_> = sources.iter().flat_map(|source| call.split(source).skip(1)).collect();
+        assert!(!arguments.is_empty());
+        for argument in arguments {
+            let found = literal.captures(argument).unwrap_or_else(|| panic!("not a literal: {argument:.80}"));
+            let (_, [written]) = found.extract();
+            let source = found.get(3).map_or(written.to_owned(), |_| serde_json::from_str(written).unwrap());
+            assert_eq!(regex::Regex::new(&source).err(), None);
         }
     }
 

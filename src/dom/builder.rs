@@ -23,7 +23,8 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(rendered: bool) -> Self {
-        let dom = Dom { nodes: Vec::new(), attributes: Vec::new(), rendered, cleaned_texts: 0 };
+        let dom =
+            Dom { nodes: Vec::new(), attributes: Vec::new(), rendered, cleaned_texts: 0, matching_steps: Cell::new(0) };
         let mut builder = Self { dom, open: Vec::new(), depth: 0, previous: NONE, scopes: 0, embedding: 0 };
         builder.push(Some("#document".into()), StrTendril::new(), 0, 0);
         builder.open.push(0);

@@ -35,6 +35,7 @@ pub struct Dom {
     attributes: Vec<(LocalName, StrTendril)>,
     rendered: bool,
     cleaned_texts: usize,
+    matching_steps: Cell<usize>,
 }
 
 struct Entry {

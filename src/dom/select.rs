@@ -1,9 +1,9 @@
-//! CSS selectors over a [`Dom`](super::Dom), through Servo's engine.
+//! CSS selectors over a [`Dom`], through Servo's engine.
 
 use std::fmt;
 use std::hash::BuildHasher;
 
-use cssparser::{ParseError, ToCss};
+use cssparser::{ParseError, ToCss, Token};
 use precomputed_hash::PrecomputedHash;
 use selectors::attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint};
 use selectors::bloom::BloomFilter;
@@ -14,7 +14,13 @@ use selectors::matching::{ElementSelectorFlags, matches_selector};
 use selectors::parser::{AncestorHashes, Component, ParseRelative, SelectorParseErrorKind};
 use selectors::{Element, OpaqueElement};
 
-use super::Node;
+use super::{Dom, Node};
+
+/// Parsing and matching recurse once for each bracket and each combinator.
+const DEEPEST_BRACKET: usize = 24;
+const MOST_COMBINATORS: usize = 250;
+/// Rules times elements can grow with the square of a page's size. Real pages need a small part of this.
+const MOST_STEPS: usize = 100_000_000;
 
 pub struct SelectorList(Vec<Selector>);
 
@@ -34,6 +40,9 @@ pub enum SelectorKey<'a> {
 
 impl SelectorList {
     pub fn parse(source: &str) -> Option<Self> {
+        if is_too_complex(source) {
+            return None;
+        }
         let mut input = cssparser::Parser::new(source);
         let list = selectors::SelectorList::parse(&Grammar, &mut input, ParseRelative::No).ok()?;
         let selector = |parsed: &selectors::parser::Selector<Grammar>| Selector {
@@ -58,6 +67,46 @@ impl SelectorList {
             }
         }
         found
+    }
+}
+
+fn is_too_complex(list: &str) -> bool {
+    fn exceeds(input: &mut cssparser::Parser, depth: usize, combinators: &mut usize) -> bool {
+        while let Ok(token) = input.next_including_whitespace() {
+            match token {
+                Token::Comma if depth == 0 => *combinators = 0,
+                Token::WhiteSpace(_) | Token::Delim('>' | '+' | '~') => *combinators += 1,
+                Token::Function(_) => {
+                    let inner = |input: &mut cssparser::Parser| match depth == DEEPEST_BRACKET
+                        || exceeds(input, depth + 1, combinators)
+                    {
+                        true => Err(ParseError::<()>::unexpected_token()),
+                        false => Ok(()),
+                    };
+                    if input.parse_nested_block(inner).is_err() {
+                        return true;
+                    }
+                }
+                _ => {}
+            }
+            if *combinators > MOST_COMBINATORS {
+                return true;
+            }
+        }
+        false
+    }
+    list.len() > 4 * DEEPEST_BRACKET && exceeds(&mut cssparser::Parser::new(list), 0, &mut 0)
+}
+
+impl Dom {
+    /// Whether selectors have used up their budget on this page. From then on none matches.
+    pub fn is_matching_exhausted(&self) -> bool {
+        self.matching_steps.get() > MOST_STEPS
+    }
+
+    fn take_step(&self) -> bool {
+        self.matching_steps.set(self.matching_steps.get() + 1);
+        !self.is_matching_exhausted()
     }
 }
 
@@ -102,7 +151,7 @@ impl Matcher {
     }
 
     pub fn matches(&mut self, selector: &Selector, node: Node) -> bool {
-        if !selectors::matching::selector_may_match(&selector.ancestors, &self.filter) {
+        if !node.dom().take_step() || !selectors::matching::selector_may_match(&selector.ancestors, &self.filter) {
             return false;
         }
         let mut context = MatchingContext::new(
@@ -209,7 +258,7 @@ impl Element for Node<'_> {
     }
 
     fn parent_element(&self) -> Option<Self> {
-        self.parent().filter(|parent| parent.parent().is_some())
+        self.parent().filter(|parent| parent.parent().is_some() && self.dom.take_step())
     }
 
     fn parent_node_is_shadow_root(&self) -> bool {
@@ -225,11 +274,11 @@ impl Element for Node<'_> {
     }
 
     fn prev_sibling_element(&self) -> Option<Self> {
-        self.preceding().find(|node| node.is_element())
+        self.preceding().take_while(|_| self.dom.take_step()).find(|node| node.is_element())
     }
 
     fn next_sibling_element(&self) -> Option<Self> {
-        self.following().find(|node| node.is_element())
+        self.following().take_while(|_| self.dom.take_step()).find(|node| node.is_element())
     }
 
     fn first_element_child(&self) -> Option<Self> {

@@ -1,5 +1,6 @@
 //! Removes what a person cannot see, and records how the rest is laid out.
 
+use super::panes;
 use super::reveal::Controls;
 use super::style::{self, Display, Flag, Paint, ROOT_FONT_SIZE, Style};
 use super::{ExtractError, Removed};
@@ -41,6 +42,7 @@ impl Cause {
 #[derive(Clone, Copy)]
 struct Inherited {
     visible: bool,
+    opacity: f32,
     font_size: f32,
     color: Paint,
     fill_color: Paint,
@@ -54,16 +56,18 @@ struct Inherited {
 pub fn remove(dom: &Dom, notes: &mut Notes, removed: &mut Removed) -> Result<(), ExtractError> {
     let styles = style::compute(dom)?;
     let unseen_sheets = style::has_unseen_sheets(dom);
+    let has_default_colors = !unseen_sheets && !style::asks_for_dark_canvas(dom);
     let page = Inherited {
         visible: true,
+        opacity: 1.0,
         font_size: ROOT_FONT_SIZE,
-        color: if unseen_sheets { Paint::Unknown } else { Paint::Color([0; 3], 1.0) },
+        color: if has_default_colors { Paint::Color([0; 3], 1.0) } else { Paint::Unknown },
         fill_color: Paint::CurrentColor,
-        background: (!unseen_sheets).then_some([255.0; 3]),
+        background: has_default_colors.then_some([255.0; 3]),
         decorated: false,
         keeps_lines: false,
     };
-    let controls = Controls::find(dom, |node| cause(node, &styles[node.id()]).is_some());
+    let controls = Controls::find(dom, &styles);
     let mut open: Vec<(usize, Inherited)> = Vec::new();
     let mut skip_until = 0;
     for node in dom.root().descendants() {
@@ -72,24 +76,30 @@ pub fn remove(dom: &Dom, notes: &mut Notes, removed: &mut Removed) -> Result<(),
         }
         while open.pop_if(|(end, _)| *end <= node.id()).is_some() {}
         let around = open.last().map_or(page, |(_, inherited)| *inherited);
-        if !node.is_element() || node.name() == "img" {
-            let hides_image = cause(node, &styles[node.id()]).filter(|_| !is_lazy(node, &styles[node.id()]));
-            let cause = if node.is_element() { hides_image.or(around.hides_boxes()) } else { around.hides_text() };
+        if !node.is_element() {
             // Spaces stay, or the words around them would run together.
-            if let Some(cause) = cause.filter(|_| node.is_element() || node.has_text()) {
+            if let Some(cause) = around.hides_text().filter(|_| node.has_text()) {
                 removed.take(node, cause.name());
             }
             continue;
         }
 
         let mut style = styles[node.id()];
-        if let Some(cause) = cause(node, &style).or((style.visible == Some(false)).then_some(Cause::Invisible)) {
-            if controls.reveal(node, cause, &style) {
-                node.set_layout(|layout| layout.collapsed = true);
-                style.visible = Some(true);
-            } else if cause != Cause::Invisible {
-                removed.take(node, cause.name());
+        let is_revealed = |cause: &Cause| is_lazy(node, *cause, &style) || controls.reveal(node, *cause, &style);
+        match causes(node, &style).filter(|cause| !is_revealed(cause)).min_by_key(|it| *it == Cause::Invisible) {
+            // What is inside may make itself visible again.
+            Some(Cause::Invisible) => {}
+            Some(cause) => {
+                take(node, cause, removed);
                 continue;
+            }
+            None => {
+                let first_cause = causes(node, &style).next();
+                if let Some(cause) = first_cause {
+                    node.set_layout(|layout| layout.collapsed = !controls.awaits_start_up(node, cause));
+                    style.visible = style.visible.map(|_| true);
+                    style.opacity = None;
+                }
             }
         }
         let mut inherited = around.inherit(&style, has_backdrop(node, &styles));
@@ -101,6 +111,9 @@ pub fn remove(dom: &Dom, notes: &mut Notes, removed: &mut Removed) -> Result<(),
             }
         }
         lay_out(node, &styles, inherited.keeps_lines);
+        if !inherited.visible && matches!(node.name(), "img" | "iframe" | "video" | "audio" | "embed" | "hr") {
+            removed.take(node, Cause::Invisible.name());
+        }
         if markdown::is_formula(node) {
             // A formula hides its own source from view, and that source is what we want.
             skip_until = node.end();
@@ -110,37 +123,48 @@ pub fn remove(dom: &Dom, notes: &mut Notes, removed: &mut Removed) -> Result<(),
         }
         open.push((node.end(), inherited));
     }
-    controls.label_panes(notes);
+    panes::label(dom, &controls, notes);
     Ok(())
 }
 
-/// Why an element and everything in it cannot be seen.
-fn cause(node: Node, style: &Style) -> Option<Cause> {
-    let clips = style.has(Flag::ClipsOverflow) || matches!(node.name(), "iframe" | "img");
-    let flat = style.has_any(&[Flag::NoHeight, Flag::NoMaxHeight]) && !style.has(Flag::Padded);
-    let offset = style.has_any(&[Flag::FarLeft, Flag::FarTop, Flag::FarRight, Flag::FarBottom]);
-    if style.display == Display::None || style.has(Flag::ContentSkipped) {
-        Some(Cause::NotDisplayed)
-    } else if style.opacity.is_some_and(|opacity| opacity <= FAINTEST_LEGIBLE) || style.has(Flag::FilteredAway) {
-        Some(Cause::Transparent)
-    } else if style.has(Flag::ScaledAway) || (clips && (flat || style.has_any(&[Flag::NoWidth, Flag::NoMaxWidth]))) {
-        Some(Cause::ZeroSize)
-    } else if style.has(Flag::ClipPath) || (style.has(Flag::ClipRect) && style.has(Flag::OutOfFlow)) {
-        Some(Cause::Clipped)
-    } else if (offset && style.has(Flag::Positioned))
-        || style.has_any(&[Flag::FarMargin, Flag::FarTransform, Flag::FarIndent])
-    {
-        Some(Cause::OffScreen)
+/// A table cell that is unseen but still laid out holds its column's place.
+fn take(node: Node, cause: Cause, removed: &mut Removed) {
+    if matches!(node.name(), "td" | "th") && cause != Cause::NotDisplayed {
+        removed.count(cause.name(), usize::from(node.has_text()));
+        node.children().for_each(Node::remove);
     } else {
-        None
+        removed.take(node, cause.name());
     }
 }
 
-/// Images wait transparent until they have loaded, and we do not load them.
-fn is_lazy(image: Node, style: &Style) -> bool {
-    cause(image, style) == Some(Cause::Transparent)
-        && (style.has(Flag::Transition)
-            || image.attributes().any(|(name, _)| name == "loading" || name.starts_with("data-")))
+/// Every reason why an element's own style keeps it from view.
+pub fn causes(node: Node, style: &Style) -> impl Iterator<Item = Cause> + use<> {
+    let clips = style.has(Flag::ClipsOverflow) || matches!(node.name(), "iframe" | "img");
+    let flat = style.has_any(&[Flag::NoHeight, Flag::NoMaxHeight]) && !style.has(Flag::Padded);
+    let offset = style.has_any(&[Flag::FarLeft, Flag::FarTop, Flag::FarRight, Flag::FarBottom]);
+    let is_faint = style.opacity.is_some_and(|opacity| opacity <= FAINTEST_LEGIBLE);
+    let has_no_room = clips && (flat || style.has_any(&[Flag::NoWidth, Flag::NoMaxWidth]));
+    let is_away = (offset && style.has(Flag::Positioned))
+        || (style.has(Flag::Fixed) && style.has(Flag::PastWindow))
+        || style.has_any(&[Flag::FarMargin, Flag::FarTransform, Flag::FarIndent]);
+    [
+        (Cause::NotDisplayed, style.display == Display::None || style.has(Flag::ContentSkipped)),
+        (Cause::Transparent, is_faint || style.has(Flag::FilteredAway)),
+        (Cause::ZeroSize, style.has(Flag::ScaledAway) || has_no_room),
+        (Cause::Clipped, style.has(Flag::ClipPath) || (style.has(Flag::ClipRect) && style.has(Flag::OutOfFlow))),
+        (Cause::OffScreen, is_away),
+        (Cause::Invisible, style.visible == Some(false)),
+    ]
+    .into_iter()
+    .filter_map(|(cause, applies)| applies.then_some(cause))
+}
+
+/// Images wait unseen until they have loaded, and we do not load them.
+fn is_lazy(node: Node, cause: Cause, style: &Style) -> bool {
+    let is_marked = || node.attributes().any(|(name, _)| name == "loading" || name.starts_with("data-"));
+    node.name() == "img"
+        && matches!(cause, Cause::Transparent | Cause::Invisible)
+        && (style.has(Flag::Transition) || is_marked())
 }
 
 /// Whether something other than an ancestor's background may be painted behind this element's text.
@@ -170,7 +194,7 @@ fn lay_out(node: Node, styles: &[Style], keeps_lines: bool) {
             Display::Block | Display::Grid if !is_item && !style.has(Flag::OutOfFlow) => layout.block = true,
             _ => {}
         }
-        layout.spaced |= is_item || style.has(Flag::OutOfFlow);
+        layout.spaced |= is_item || style.display == Display::Flex || style.has(Flag::OutOfFlow);
         layout.struck |= style.has(Flag::Struck);
         layout.unselectable = style.has(Flag::Unselectable);
         layout.fixed = style.has(Flag::Fixed);
@@ -191,6 +215,7 @@ impl Inherited {
         };
         Self {
             visible: style.visible.unwrap_or(self.visible),
+            opacity: self.opacity * style.opacity.unwrap_or(1.0).min(1.0),
             font_size: style.font_size.map_or(self.font_size, |size| size.pixels(self.font_size, self.font_size)),
             color,
             fill_color: style.fill_color.unwrap_or(self.fill_color),
@@ -200,20 +225,19 @@ impl Inherited {
         }
     }
 
-    fn hides_boxes(&self) -> Option<Cause> {
-        (!self.visible).then_some(Cause::Invisible)
-    }
-
     fn hides_text(&self) -> Option<Cause> {
         if !self.visible {
             return Some(Cause::Invisible);
+        }
+        if self.opacity <= FAINTEST_LEGIBLE {
+            return Some(Cause::Transparent);
         }
         if self.font_size < SMALLEST_LEGIBLE_FONT {
             return Some(Cause::ZeroSize);
         }
         let ink = if self.fill_color == Paint::CurrentColor { self.color } else { self.fill_color };
         let (Paint::Color(rgb, alpha), false) = (ink, self.decorated) else { return None };
-        if alpha <= FAINTEST_LEGIBLE {
+        if alpha * self.opacity <= FAINTEST_LEGIBLE {
             return Some(Cause::Transparent);
         }
         let background = self.background?;

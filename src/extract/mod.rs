@@ -1,12 +1,18 @@
 //! From a page to what a reader wants of it. Pure: any saved page reproduces a fault without a browser.
 
+mod challenge;
 mod clutter;
 pub mod content;
+mod furniture;
 mod hidden;
 mod metadata;
+mod overlays;
+mod panes;
 mod reveal;
 mod style;
 mod summaries;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 use std::collections::BTreeMap;
@@ -117,8 +123,8 @@ impl<'a> Visible<'a> {
         clutter::remove_unseen(dom, options, &mut removed);
         hidden::remove(dom, &mut notes, &mut removed)?;
         let has_password_field = dom.root().descendants().any(|node| node.attr("type") == Some("password"));
-        let had_consent_banner = !options.keep_overlays && clutter::remove_overlays(dom, &mut removed);
-        clutter::remove_furniture(dom);
+        let had_consent_banner = !options.keep_overlays && overlays::remove(dom, &mut removed);
+        furniture::remove(dom);
         notes.find_footnotes(dom);
         let mut metadata = Metadata::read(dom, &base);
         if let Some(title) = &options.title {

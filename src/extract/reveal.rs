@@ -1,18 +1,20 @@
-//! The signals that a click or a scroll would show something that is hidden now.
+//! The signals that a click, a scroll or the page's own start-up would show something that is hidden now.
 //!
-//! `docs/extraction.md` lists them; keep the two in step.
+//! `docs/markdown.md` lists them; keep the two in step.
+
+use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::hidden::Cause;
+use super::hidden::{self, Cause};
 use super::style::{Flag, Style};
 use crate::dom::{Dom, Node};
-use crate::markdown::Notes;
 use crate::text::pattern;
 
-const LONGEST_LABEL: usize = 80;
-/// Bytes of text that make an element more than a note.
-const PAGEFUL: usize = 1_500;
+/// A wrapper of this size is a page, not a planted paragraph.
+const FEWEST_BYTES_IN_A_PAGE: usize = 1_500;
+const FEWEST_NODES_IN_A_PAGE: usize = 200;
+const FEWEST_ROWS_IN_AN_ACCORDION: usize = 3;
 
 /// The visible controls of a page, and what they open.
 pub struct Controls<'a> {
@@ -20,40 +22,49 @@ pub struct Controls<'a> {
     /// By the id, or the tab name, of their target.
     by_target: HashMap<&'a str, Node<'a>>,
     by_own_id: HashMap<&'a str, Node<'a>>,
-    /// Controls that switch prices, by billing period.
-    by_period: [Option<Node<'a>>; 2],
+    /// How many hidden blocks of each class follow something that reads as an accordion's header.
+    rows: HashMap<&'a str, usize>,
     is_hidden: Vec<bool>,
-    /// How many bytes of text come before each node.
-    text_before: Vec<usize>,
+    /// The length of the text before each node.
+    text_before: OnceCell<Vec<usize>>,
+    first_title: Option<Node<'a>>,
     has_tabs: bool,
     has_scripts: bool,
+    offers_monthly: bool,
+    offers_yearly: bool,
 }
 
-#[derive(Clone, Copy)]
-enum Period {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Period {
     Monthly,
     Yearly,
 }
 
 impl<'a> Controls<'a> {
-    pub fn find(dom: &'a Dom, hides: impl Fn(Node) -> bool) -> Self {
+    pub fn find(dom: &'a Dom, styles: &[Style]) -> Self {
         let mut controls = Self {
             dom,
             by_target: HashMap::new(),
             by_own_id: HashMap::new(),
-            by_period: [None; 2],
+            rows: HashMap::new(),
             is_hidden: vec![false; dom.node_count()],
-            text_before: text_before(dom),
+            text_before: OnceCell::new(),
+            first_title: dom.root().find("h1"),
             has_tabs: false,
-            has_scripts: false,
+            has_scripts: dom.all_elements().any(|node| node.name() == "script"),
+            offers_monthly: false,
+            offers_yearly: false,
         };
-        for node in dom.all_elements() {
-            controls.has_scripts |= node.name() == "script";
+        for node in dom.root().descendants().filter(|node| node.is_element()) {
+            let style = &styles[node.id()];
             let is_inside_hidden = node.parent().is_some_and(|parent| controls.is_hidden[parent.id()]);
             // A control in a collapsed pane is one more click away.
-            let hidden = is_inside_hidden || (hides(node) && !controls.opens_by_click(node) && !is_page(node));
-            controls.is_hidden[node.id()] = hidden;
-            if !hidden && is_control(node) {
+            let is_hidden =
+                !is_inside_hidden && hidden::causes(node, style).any(|it| !controls.reveal(node, it, style));
+            controls.is_hidden[node.id()] = is_inside_hidden || is_hidden;
+            if is_hidden && controls.follows_a_header(node) {
+                *controls.rows.entry(node.attr("class").unwrap_or("")).or_default() += 1;
+            } else if !is_hidden && !is_inside_hidden && is_control(node) {
                 controls.add(node);
             }
         }
@@ -63,84 +74,104 @@ impl<'a> Controls<'a> {
     fn add(&mut self, control: Node<'a>) {
         self.has_tabs |= control.role() == "tab";
         for (name, value) in control.attributes() {
-            match name {
-                "id" => drop(self.by_own_id.insert(value, control)),
-                "href" if !value.starts_with('#') => {}
-                "href" | "aria-controls" | "data-target" | "data-bs-target" | "data-tab" | "data-w-tab"
-                | "data-tab-target" | "data-toggle-target" | "popovertarget" | "commandfor" => {
-                    let targets = if name.ends_with("tab") { vec![value] } else { value.split_whitespace().collect() };
-                    for target in targets {
-                        self.by_target.entry(target.trim_start_matches('#')).or_insert(control);
-                    }
+            let targets: Vec<&str> = match name {
+                "id" => {
+                    self.by_own_id.insert(value, control);
+                    continue;
                 }
-                _ => {}
+                "onclick" => value.split(['\'', '"']).skip(1).step_by(2).collect(),
+                "aria-controls" | "popovertarget" | "commandfor" => value.split_whitespace().collect(),
+                "href" if value.starts_with('#') => vec![value],
+                _ if name.starts_with("data-") && (names_a_pane(name) || value.starts_with('#')) => vec![value],
+                _ => continue,
+            };
+            for target in targets.iter().map(|it| it.trim_start_matches('#')).filter(|it| !it.is_empty()) {
+                self.by_target.entry(target).or_insert(control);
             }
         }
         if control.name() != "a" || control.attr("href").is_none_or(|href| href.starts_with('#')) {
-            let label = control.text_up_to(LONGEST_LABEL);
-            for (period, word) in [pattern!("(?i-u)month"), pattern!("(?i-u)year|annual")].into_iter().enumerate() {
-                if label.len() < 40 && word.is_match(&label) {
-                    self.by_period[period].get_or_insert(control);
-                }
-            }
+            // A switch has no words of its own: they stand on either side of it.
+            let label = control.lineage().take(3).map(|it| it.text_up_to(80)).find(|text| !text.is_empty());
+            let label = label.filter(|label| label.len() < 80).unwrap_or_default();
+            let is_switch = control.role() == "switch" || matches!(control.name(), "label" | "input");
+            let yearly = pattern!("(?i-u)year|annual").is_match(&label);
+            self.offers_yearly |= yearly;
+            self.offers_monthly |= (yearly && is_switch) || pattern!("(?i-u)month").is_match(&label);
         }
     }
 
-    /// Whether a hidden element is content all the same.
+    /// Whether an element that is hidden for this cause is content all the same.
     pub fn reveal(&self, node: Node, cause: Cause, style: &Style) -> bool {
-        is_page(node)
-            || self.opens_by_click(node)
-            || is_streamed(node)
+        self.awaits_start_up(node, cause)
             || comes_into_view(node, cause, style)
-            || self.is_uncovered_by_script(node)
-    }
-
-    fn opens_by_click(&self, node: Node) -> bool {
-        node.attr("hidden").is_some_and(|value| value.eq_ignore_ascii_case("until-found"))
+            || style.has(Flag::Switchable)
+            || node.attr("hidden").is_some_and(|value| value.eq_ignore_ascii_case("until-found"))
             || self.control_of(node).is_some()
             || (self.has_tabs && node.role() == "tabpanel")
             || self.period_of(node).is_some()
-            || self.follows_its_toggle(node)
+            || (!matches!(cause, Cause::Clipped | Cause::OffScreen) && self.is_beside_its_toggle(node))
     }
 
-    fn control_of(&self, node: Node) -> Option<Node<'a>> {
+    pub fn control_of(&self, node: Node) -> Option<Node<'a>> {
         let control = node.attributes().find_map(|(name, value)| match name {
-            "id" | "data-tab" | "data-w-tab" | "data-tab-content" => self.by_target.get(value),
             "aria-labelledby" => self.by_own_id.get(value),
+            _ if name == "id" || names_a_pane(name) => self.by_target.get(value),
             _ => None,
         });
         // A plain link to a fragment scrolls; it opens nothing.
         let opens = |control: &Node| {
+            let is_wiring = |name: &str| {
+                matches!(name, "role" | "onclick" | "aria-controls" | "aria-expanded") || name.starts_with("data-")
+            };
+            let names = pattern!(r"(?i-u)tab(?:s|list|[-_]|\b)|toggle|accordion|more");
             control.name() != "a"
-                || control
-                    .attributes()
-                    .any(|(name, _)| name == "role" || name.starts_with("aria-") || name.starts_with("data-"))
-                || control
-                    .lineage()
-                    .take(3)
-                    .chain([node])
-                    .any(|it| it.is_named(pattern!("(?i-u)tab|toggle|accordion|more")))
+                || control.attributes().any(|(name, _)| is_wiring(name))
+                || control.lineage().take(4).chain([node]).any(|it| it.is_named(names))
         };
-        control.copied().filter(|control| !node.contains(*control) && opens(control))
+        control.copied().filter(|control| !node.contains(*control) && !is_control(node) && opens(control))
+    }
+
+    fn is_shown(&self, node: Node) -> bool {
+        node.is_element() && !self.is_hidden[node.id()] && !node.is_removed()
     }
 
     /// Accordions, submenus and tab sets that are wired by position and class alone.
-    fn follows_its_toggle(&self, node: Node) -> bool {
-        let visible = |it: &Node| it.is_element() && !self.is_hidden[it.id()] && !it.is_removed();
-        let Some(before) = node.preceding().take(24).find(visible) else { return false };
-        let is_next = node.preceding().find(|it| it.is_element()) == Some(before);
-        let says_so = |it: Node| it.attr("aria-expanded") == Some("false") || it.name() == "summary";
+    fn is_beside_its_toggle(&self, node: Node) -> bool {
         let pane = pattern!(
             "(?i-u)accordion|collaps|faq|answer|tab(?:s|bed)?[-_]*(?:pane|content|item|block|body)|toggle|expand|spoiler|sub-?menu|dropdown|read-?more"
         );
-        let is_submenu = matches!(node.name(), "ul" | "div") && matches!(before.name(), "a" | "button");
-        (is_next && before.subtree().take(6).any(says_so))
-            || (node.is_named(pane) && before.has_text())
-            || (is_next && is_submenu && node.ancestors().take(6).any(|it| it.name() == "nav"))
+        let is_named = || node.is_named(pane) && node.preceding().take(24).any(|it| self.is_shown(it) && it.has_text());
+        let is_row = || {
+            self.rows.get(node.attr("class").unwrap_or("")).is_some_and(|rows| *rows >= FEWEST_ROWS_IN_AN_ACCORDION)
+                && self.follows_a_header(node)
+        };
+        let is_submenu = |before: Node| {
+            matches!(node.name(), "ul" | "div")
+                && matches!(before.name(), "a" | "button")
+                && node.ancestors().take(6).any(|it| it.name() == "nav")
+        };
+        let after = neighbour(node.following()).or_else(|| neighbour(node.parent()?.following()));
+        let before = neighbour(node.preceding()).filter(|it| self.is_shown(*it));
+        before.is_some_and(|it| is_bare_toggle(it) || is_submenu(it) || offers_more(it))
+            || after.is_some_and(|it| self.is_shown(it) && offers_more(it))
+            || is_named()
+            || is_row()
     }
 
-    fn period_of(&self, node: Node) -> Option<Period> {
-        if self.by_period.iter().any(Option::is_none) || is_control(node) {
+    fn follows_a_header(&self, node: Node) -> bool {
+        let header = neighbour(node.preceding()).filter(|it| node.layout().block && self.is_shown(*it));
+        header.is_some_and(|header| {
+            let text = header.text_up_to(200);
+            let has = |test: fn(Node) -> bool| header.subtree().take(24).any(test);
+            let has_handle = || has(|it| matches!(it.name(), "button" | "svg" | "i"));
+            text.len() < 200
+                && (text.ends_with(['?', '？']) || (has(|it| it.heading_level().is_some()) && has_handle()))
+        })
+    }
+
+    /// The billing period whose prices an element holds, if the page has a switch between them.
+    pub fn period_of(&self, node: Node) -> Option<Period> {
+        if !(self.offers_monthly && self.offers_yearly) || is_control(node) {
             return None;
         }
         let names =
@@ -153,88 +184,91 @@ impl<'a> Controls<'a> {
         }
     }
 
-    /// In markup whose scripts have not run, the wrapper of the whole page often waits for them.
-    fn is_uncovered_by_script(&self, node: Node) -> bool {
-        let size = |node: Node| self.text_before[node.end()] - self.text_before[node.id()];
-        let is_wrapper = || {
-            let is_top = node.ancestors().take(3).any(|it| it.name() == "body")
-                && (node.end() - node.id()) * 2 > self.dom.node_count();
-            let is_large = size(node) > PAGEFUL;
-            let is_most = is_large && size(node) * 2 > size(self.dom.root());
-            let has_landmark = (is_top || is_large) && node.descendants().any(|it| matches!(it.name(), "h1" | "main"));
-            // A saved page may have lost its scripts.
-            if self.has_scripts { is_most || has_landmark } else { is_most && has_landmark }
-        };
-        !self.dom.is_rendered() && ((self.has_scripts && node.has_attr("v-cloak")) || is_wrapper())
+    /// Pages hide themselves until their scripts, fonts or experiments have loaded.
+    pub fn awaits_start_up(&self, node: Node, cause: Cause) -> bool {
+        let is_component = cause == Cause::Invisible && node.name().contains('-') && !node.has_attr("style");
+        // React streams late parts of a page into hidden holders, which a script then moves into place.
+        let is_streamed = || node.attr("id").is_some_and(|id| pattern!("^S:[0-9a-f]+$").is_match(id));
+        let is_cloaked = || self.has_scripts && (node.has_attr("v-cloak") || node.has_attr("ng-cloak"));
+        matches!(node.name(), "html" | "body")
+            || (!self.dom.is_rendered() && (is_component || is_streamed() || is_cloaked() || self.wraps_page(node)))
     }
 
-    /// Gives each pane the name of the control that opens it: with all panes shown, nothing else tells them apart.
-    pub fn label_panes(&self, notes: &mut Notes) {
-        let mut labelled_until = 0;
-        let mut tabs = Vec::new();
-        for node in self.dom.root().descendants().filter(|node| node.is_element()) {
-            let period = self.period_of(node).filter(|_| node.id() >= labelled_until && has_digit(node));
-            let tab = self.control_of(node).filter(|control| is_tab(*control, node));
-            let label = match (tab, period) {
-                (Some(tab), _) => tab.text_up_to(LONGEST_LABEL),
-                (None, Some(Period::Monthly)) => "Monthly".to_owned(),
-                (None, Some(Period::Yearly)) => "Yearly".to_owned(),
-                (None, None) => continue,
-            };
-            if period.is_some() {
-                labelled_until = node.end();
-            }
-            if !label.is_empty() && label.len() <= LONGEST_LABEL {
-                tabs.extend(tab);
-                if !node.text_up_to(LONGEST_LABEL).starts_with(&label) {
-                    notes.label(node, label);
+    fn wraps_page(&self, node: Node) -> bool {
+        let is_large = node.end() - node.id() >= FEWEST_NODES_IN_A_PAGE;
+        let has_title = self.first_title.is_some_and(|title| title != node && node.contains(title));
+        if !is_large && !has_title {
+            return false;
+        }
+        let text_before = self.text_before.get_or_init(|| {
+            let lengths = self.dom.root().subtree().map(|it| it.as_text().filter(|_| !it.is_removed()));
+            let running = lengths.scan(0, |sum, text| {
+                *sum += text.map_or(0, |text| text.trim().len());
+                Some(*sum)
+            });
+            [0].into_iter().chain(running).collect()
+        });
+        let size = text_before[node.end()] - text_before[node.id()];
+        let is_main = node.name() == "main" || node.parent().is_some_and(|it| it.name() == "main");
+        let least_percent = match (is_large, has_title) {
+            (true, true) => 10,
+            (true, false) => {
+                if is_main {
+                    50
+                } else {
+                    80
                 }
             }
-        }
-        tabs.into_iter().for_each(Node::remove);
+            _ if self.has_scripts || size >= FEWEST_BYTES_IN_A_PAGE => 50,
+            _ => return false,
+        };
+        100 * size >= least_percent * text_before[self.dom.node_count()]
     }
 }
 
-fn text_before(dom: &Dom) -> Vec<usize> {
-    let totals = dom.root().subtree().scan(0, |total, node| {
-        *total += node.as_text().filter(|_| !node.is_removed()).map_or(0, |text| text.trim_ascii().len());
-        Some(*total)
-    });
-    std::iter::once(0).chain(totals).collect()
+/// The nearest of these siblings that is an element of the page.
+pub fn neighbour<'a>(siblings: impl Iterator<Item = Node<'a>>) -> Option<Node<'a>> {
+    siblings.take(8).find(|node| node.is_element() && !matches!(node.name(), "style" | "script"))
+}
+
+fn names_a_pane(attribute: &str) -> bool {
+    matches!(
+        attribute,
+        "data-target" | "data-tab" | "data-w-tab" | "data-tab-target" | "data-tab-content" | "data-toggle-target"
+    )
 }
 
 fn is_control(node: Node) -> bool {
     matches!(node.name(), "a" | "button" | "label" | "summary" | "option")
         || node.attributes().any(|(name, value)| match name {
             "role" => matches!(value, "tab" | "button" | "switch" | "radio"),
+            "type" => matches!(value, "checkbox" | "radio"),
             "aria-controls" | "aria-expanded" | "data-toggle" | "data-bs-toggle" | "onclick" => true,
-            "data-tab" | "data-target" => !node.layout().block || node.name() == "li",
+            "data-tab" | "data-target" | "data-tab-target" => !node.layout().block || node.name() == "li",
             _ => false,
         })
 }
 
-fn is_tab(control: Node, pane: Node) -> bool {
-    control.role() == "tab"
-        || pane.role() == "tabpanel"
-        || control.attributes().any(|(name, value)| name.ends_with("-tab") || matches!(value, "tab" | "pill"))
+/// A collapsed toggle, or its heading, that does not say what it opens.
+fn is_bare_toggle(header: Node) -> bool {
+    let toggle = header.subtree().take(6).find(|it| it.attr("aria-expanded") == Some("false"));
+    toggle.is_some_and(|toggle| {
+        let is_last = || header.subtree().skip(toggle.end() - header.id()).take(40).all(|it| !it.layout().block);
+        !toggle.has_attr("aria-controls") && is_last()
+    })
 }
 
-fn has_digit(node: Node) -> bool {
-    node.text_up_to(400).contains(|character: char| character.is_ascii_digit())
-}
-
-/// Pages hide themselves until their fonts or experiments have loaded.
-fn is_page(node: Node) -> bool {
-    matches!(node.name(), "html" | "body")
-}
-
-/// React streams late parts of a page into hidden holders, which a script then moves into place.
-fn is_streamed(node: Node) -> bool {
-    !node.dom().is_rendered() && node.attr("id").is_some_and(|id| pattern!("^S:[0-9a-f]+$").is_match(id))
+/// "Read more" that stays on the page.
+fn offers_more(control: Node) -> bool {
+    is_control(control)
+        && control.attr("href").is_none_or(|href| href == "#" || href.starts_with("javascript:"))
+        && !control.has_attr("aria-controls")
+        && pattern!(r"(?i)^\W*(?:(?:read|show|see|view) (?:more|all|full|answer|solution|details)|more\W*$|expand)")
+            .is_match(&control.text_up_to(24))
 }
 
 fn comes_into_view(node: Node, cause: Cause, style: &Style) -> bool {
-    let is_slide = || node.is_named(pattern!("(?i-u)slide|swiper|carousel|slick")) && cause != Cause::Clipped;
+    let is_slide = || node.is_named(pattern!(r"(?i-u)slide|swiper|carousel|slick|\bowl-|flickity"));
     let is_animated = || {
         style.has_any(&[Flag::Transition, Flag::Animation, Flag::Transformed])
             || node.is_named(pattern!(r"(?i-u)animat|reveal|fade-?(?:in|up)|\bwow\b|elementor-invisible"))
@@ -242,9 +276,13 @@ fn comes_into_view(node: Node, cause: Cause, style: &Style) -> bool {
                 .attributes()
                 .any(|(name, _)| pattern!("^data-(?:aos|sal|scroll|animat|w-id|framer-appear)").is_match(name))
     };
+    let moves = style.has_any(&[Flag::Transition, Flag::Animation]);
+    let fades_in = moves && style.has(Flag::Transformed) && style.opacity == Some(0.0);
     match cause {
         Cause::Transparent | Cause::Invisible => is_animated() || is_slide(),
-        Cause::ZeroSize => style.has(Flag::Transition) && style.has_any(&[Flag::NoHeight, Flag::NoMaxHeight]),
-        _ => is_slide(),
+        Cause::ZeroSize => fades_in || (moves && style.has_any(&[Flag::NoHeight, Flag::NoMaxHeight])),
+        Cause::OffScreen => (fades_in && !style.has(Flag::FarTransform)) || is_slide(),
+        Cause::NotDisplayed => is_slide(),
+        Cause::Clipped | Cause::SameColor => false,
     }
 }

@@ -3,16 +3,17 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Visible;
-use super::clutter::is_consent_button;
+use super::overlays::is_consent_button;
+use super::{Visible, challenge};
 use crate::dom::Node;
+use crate::markdown::address;
 use crate::text::{pattern, words};
 
 /// A wall has little to say. A page with more words than this, outside its menus, is never one.
-const MOST_WORDS_IN_A_WALL: usize = 130;
+const MOST_WORDS_IN_A_LOGIN_PAGE: usize = 200;
 const MOST_WORDS_IN_A_CONSENT_PAGE: usize = 400;
-/// With a banner gone, a page this short had nothing behind it.
-const FEWEST_WORDS_BEHIND_A_BANNER: usize = 15;
+/// With its banner or its login form left out, a page this short has nothing of its own.
+const FEWEST_OWN_WORDS: usize = 8;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -31,30 +32,35 @@ pub enum Verdict {
 
 /// The verdict, and whether the page is a bot wall.
 pub fn judge(page: &Visible) -> (Verdict, bool) {
-    let text = own_text(page.dom.root());
+    let root = page.dom.root();
+    let text = text_outside(root, is_menu);
     let size = words(&text).count();
-    let is_short = size <= MOST_WORDS_IN_A_WALL;
-    let title = &page.metadata.title;
+    let is_picture = |node: Node| node.name() == "img" && address::image(node, &page.base).is_some();
+    let is_blank = !root.has_text() && !root.descendants().any(is_picture);
     let verdict = if size <= MOST_WORDS_IN_A_CONSENT_PAGE && asks_for_consent(page, &text, size) {
         Verdict::Consent
-    } else if is_short && asks_for_login(page, &text) {
+    } else if size <= MOST_WORDS_IN_A_LOGIN_PAGE && asks_for_login(page, size) {
         Verdict::Login
     } else if size <= 25 && is_unfinished(page, &text) {
         Verdict::Partial
-    } else if !page.dom.root().has_text() && !page.dom.root().descendants().any(|it| it.name() == "img") {
+    } else if is_blank {
         Verdict::Empty
     } else {
         Verdict::Ok
     };
-    (verdict, is_short && is_challenge(page, &format!("{title}. {text}"), size))
+    (verdict, verdict != Verdict::Login && challenge::is_shown(page.dom, &text, size))
 }
 
-/// The start of the text outside menus and footers: enough to tell a wall from a page.
-fn own_text(root: Node) -> String {
+fn is_menu(node: Node) -> bool {
+    matches!(node.name(), "nav" | "footer") || matches!(node.role(), "navigation" | "contentinfo")
+}
+
+/// The start of the text outside some parts of the page: enough to tell a wall from a page.
+fn text_outside(root: Node, is_left_out: fn(Node) -> bool) -> String {
     let mut text = String::new();
     let mut skip_until = 0;
     for node in root.descendants() {
-        if node.id() >= skip_until && (matches!(node.name(), "nav" | "footer") || node.role() == "navigation") {
+        if node.id() >= skip_until && is_left_out(node) {
             skip_until = node.end();
         }
         if let Some(piece) = node.as_text().filter(|piece| node.id() >= skip_until && !piece.trim().is_empty()) {
@@ -67,45 +73,41 @@ fn own_text(root: Node) -> String {
     text
 }
 
-fn is_challenge(page: &Visible, text: &str, size: usize) -> bool {
+fn asks_for_login(page: &Visible, size: usize) -> bool {
     let demands = pattern!(
-        r"(?i)^(?:just a moment|attention required|access denied|access to this page has been denied|pardon our interruption|robot check|are you a (?:robot|human)|security check|human verification|bot verification|ddos-guard|vercel security checkpoint)\W*\.|checking (?:your browser|if the site connection)|(?:verify|verifying|confirm|prove) (?:that )?you(?: are|.re) (?:a |not a )?(?:human|robot|bot)|mak(?:e|ing) sure you.re not a (?:ro)?bot|enable javascript and cookies to continue|unusual traffic from your|press (?:&|and) hold|you have been blocked|incapsula incident|(?:complete|solve) the (?:security check|captcha)|(?:enter|type) the characters you see|please enable js and disable any ad ?blocker"
+        r"(?i)(?:(?:sign|log) ?(?:in|up)|subscribe(?: now)?|register|create an? (?:free )?account)(?: or \w+(?: \w+){0,3})? to (?:continue(?: reading| to \w+| ?[.!]| $)|keep reading|(?:view|read|see|access|unlock) (?:this|the (?:full|rest)))|(?:must|need to) (?:be (?:logged|signed)|log|sign) ?in to (?:view|read|see|access|continue)|^(?:login|authentication) required|(?:article|content|page|post|story) is (?:only (?:available )?(?:to|for)|reserved for|for) (?:\w+ )?(?:subscribers|members)"
     );
-    let vendors = pattern!(
-        r"(?i-u)captcha-delivery\.com|/cdn-cgi/challenge-platform/h/|_Incapsula_Resource|px-captcha|awswaf\.com|\bchallenge-(?:form|running|stage)\b"
+    let titles = pattern!(
+        r"(?i)^(?:(?:please|member|customer|account|user) )?(?:(?:sign|log)[ -]?(?:in|on)|welcome back|anmeld\w+|connexion|se connecter|iniciar sesión|accedi|entrar|inloggen|вход|войти|ログイン|登录|로그인)(?:\W*$| to | [-|–·•/] | or )"
     );
-    let widgets = pattern!(r"(?i-u)\b(?:g-recaptcha|h-captcha|cf-turnstile)\b");
-    let has = |marks: &regex::Regex| {
-        page.dom
-            .all_elements()
-            .any(|node| node.is_named(marks) || node.attr("src").is_some_and(|src| marks.is_match(src)))
+    let root = page.dom.root();
+    let is_box = |node: Node| {
+        is_menu(node)
+            || matches!(node.name(), "form" | "aside" | "header")
+            || node.is_named(pattern!("(?i-u)sidebar|widget"))
     };
-    // A contact or login form may carry a CAPTCHA too, but it asks for something else as well.
-    let has_fields = || {
-        let is_field =
-            |node: Node| node.name() == "textarea" || matches!(node.attr("type"), Some("email" | "password"));
-        page.dom.all_elements().any(is_field)
-    };
-    let is_writing = page.dom.root().descendants().any(|node| matches!(node.name(), "article" | "pre")) && size > 40;
-    !is_writing && !has_fields() && (demands.is_match(text) || (size <= 40 && (has(vendors) || has(widgets))))
-}
-
-fn asks_for_login(page: &Visible, text: &str) -> bool {
-    let demands = pattern!(
-        r"(?i)(?:sign|log) ?in (?:or \w+(?: \w+)? )?to (?:continue|view|read|see|access)|(?:must|need to) (?:be logged|be signed|log|sign) in|(?:login|authentication) required|subscribe to (?:continue|read|keep)|(?:only (?:available )?(?:to|for)|reserved for) (?:subscribers|members)"
-    );
-    let has_prose = || page.dom.root().descendants().filter_map(Node::as_text).any(|it| words(it).nth(25).is_some());
-    demands.is_match(text) || (page.has_password_field && !has_prose())
+    let own_text = text_outside(root, is_box);
+    let own_size = words(&own_text).count();
+    let heading = root.find("h1").map(|it| it.text_up_to(80)).unwrap_or_default();
+    let is_titled = titles.is_match(&page.metadata.title) || titles.is_match(&heading);
+    let has_form = page.has_password_field || (size <= 60 && page.dom.all_elements().any(|it| it.name() == "form"));
+    demands.is_match(&own_text)
+        || (is_titled && has_form && (own_size <= 100 || size <= 60))
+        || (page.has_password_field && own_size < FEWEST_OWN_WORDS && size <= 60)
 }
 
 fn asks_for_consent(page: &Visible, text: &str, size: usize) -> bool {
     let headline = pattern!(
-        r"(?i)^(?:before you continue|we value your privacy|your privacy|bevor sie|avant d.accéder|antes de (?:ir|continuar))"
+        r"(?i)^(?:before you continue|we (?:value|care about|respect) your privacy|your privacy|cookie consent|bevor sie|avant d.accéder|avant de continuer|antes de (?:ir|continuar))"
     );
-    let is_only_a_request = (headline.is_match(text) || headline.is_match(&page.metadata.title) || size <= 60)
+    let heading = page.dom.root().descendants().find(|it| it.heading_level().is_some()).map(|it| it.text_up_to(80));
+    let is_titled = [text, &page.metadata.title].into_iter().chain(heading.as_deref()).any(|it| headline.is_match(it));
+    let opens_with_request = size <= 120 && words(text).take(20).any(|word| word.eq_ignore_ascii_case("cookies"));
+    let is_answer = |node: Node| node.name() != "a" && is_consent_button(node);
+    let is_only_a_request = (is_titled || opens_with_request)
         && pattern!("(?i)cookies|consent").is_match(text)
-        && page.dom.root().descendants().any(|node| node.name() == "button" && is_consent_button(node));
-    is_only_a_request || (page.had_consent_banner && size < FEWEST_WORDS_BEHIND_A_BANNER)
+        && page.dom.all_elements().any(|node| (node.name() == "input" || !node.is_removed()) && is_answer(node));
+    is_only_a_request || (page.had_consent_banner && size < FEWEST_OWN_WORDS)
 }
 
 /// A shell that only says that it is loading, or whose scripts we did not run.
@@ -116,5 +118,6 @@ fn is_unfinished(page: &Visible, text: &str) -> bool {
         r"(?i)\bloading(?: \w+){0,2} ?(?:…|\.\.\.)|^\W*(?:loading|please wait)\W*$|(?:enable|requires) javascript"
     )
     .is_match(text);
-    (is_waiting || (text.is_empty() && !page.dom.is_rendered())) && page.dom.all_elements().any(runs_script)
+    (is_waiting || (text.is_empty() && !page.dom.is_rendered() && page.dom.root().find("img").is_none()))
+        && page.dom.all_elements().any(runs_script)
 }

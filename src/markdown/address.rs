@@ -3,7 +3,14 @@
 use url::Url;
 
 use crate::dom::Node;
-use crate::text::{one_line, pattern};
+use crate::text::{one_line, pattern, shortened};
+
+/// Nobody sees an `alt` or a `title`, so neither may carry an essay.
+const LONGEST_DESCRIPTION: usize = 300;
+
+pub fn description(attribute: &str) -> String {
+    shortened(&one_line(attribute), LONGEST_DESCRIPTION).into_owned()
+}
 
 /// The absolute target of a link, unless it leads nowhere that a reader can go.
 pub fn link(href: &str, base: &Url) -> Option<Url> {
@@ -21,7 +28,7 @@ pub struct Image {
 /// What an `<img>` shows once it has loaded. Spacers and tracking pixels give `None`.
 pub fn image(node: Node, base: &Url) -> Option<Image> {
     let is_dot = |name| node.attr(name).is_some_and(|size| matches!(size.trim_end_matches("px"), "0" | "1"));
-    let alt = one_line(node.attr("alt").unwrap_or(""));
+    let alt = description(node.attr("alt").unwrap_or(""));
     let source = real_source(node).and_then(|source| link(source, base)).map(String::from);
     let is_pixel = (is_dot("width") || is_dot("height")) && real_source(node) == node.attr("src");
     let source = source.or_else(|| node.attr("src").filter(|it| it.starts_with("data:image/")).map(str::to_owned));
@@ -29,20 +36,29 @@ pub fn image(node: Node, base: &Url) -> Option<Image> {
 }
 
 pub fn real_source<'a>(image: Node<'a>) -> Option<&'a str> {
-    const DEFERRED: [&str; 7] =
-        ["data-src", "data-original", "data-lazy-src", "data-lazy", "data-orig-src", "data-actualsrc", "data-url"];
     let is_real = |source: &&str| {
         let placeholder = pattern!(
-            r"(?i-u)^\s*(?:data:|blob:|about:|$)|\b(?:blank|spacer|placeholder|transparent|1x1|pixel|lazy|loading)\.(?:gif|png|svg)"
+            r"(?i-u)^\s*(?:data:|blob:|about:|$)|\b(?:blank|spacer|placeholder|transparent|1x1|pixel|lazy|lazyload|loading|loader|spinner|gr[ae]y|clear)\.(?:gif|png|svg)"
         );
         !placeholder.is_match(source)
     };
-    let from_set = |node: Node<'a>| {
-        ["data-srcset", "data-lazy-srcset", "srcset"].iter().filter_map(|name| largest(node.attr(name)?)).find(is_real)
+    let deferred = |names: &regex::Regex, node: Node<'a>| {
+        node.attributes()
+            .find(|(name, value)| name.starts_with("data-") && names.is_match(name) && is_real(value))
+            .map(|it| it.1)
     };
+    let addresses = pattern!(
+        r"^data-(?:(?:lazy|orig|original|actual|delayed|lazyload|ll|cf|img|image)-?)?(?:src|url)$|^data-(?:original|lazy|lazyload|echo)$"
+    );
+    let deferred_set = |node| deferred(pattern!("srcset$"), node).and_then(largest).filter(is_real);
+    let set = |node: Node<'a>| node.attr("srcset").and_then(largest).filter(is_real);
     let sources = image.parent().filter(|parent| parent.name() == "picture").into_iter().flat_map(Node::all_children);
-    let direct = DEFERRED.iter().chain(&["src"]).filter_map(|name| image.attr(name)).find(is_real);
-    direct.or_else(|| from_set(image)).or_else(|| sources.take(16).find_map(from_set))
+    // A lazy image's `src` is a stand-in, even when it looks like any other address.
+    deferred(addresses, image)
+        .or_else(|| deferred_set(image))
+        .or_else(|| image.attr("src").filter(is_real))
+        .or_else(|| set(image))
+        .or_else(|| sources.take(16).find_map(|source| deferred_set(source).or_else(|| set(source))))
 }
 
 /// The largest candidate of a `srcset`. A URL may hold commas; only white space ends it.

@@ -3,7 +3,7 @@
 use super::inline::{Kind, LINE_BREAK, STRONG};
 use super::output::Output;
 use super::style::Tables;
-use super::{Writer, address, code, escape, table};
+use super::{Writer, address, code, escape, language, table};
 use crate::dom::Node;
 use crate::text::pattern;
 
@@ -26,12 +26,16 @@ impl Writer<'_> {
         });
         match node.name() {
             _ if level.is_some() && !holds_paragraphs(node) => {
-                self.state.in_line = true;
+                (self.state.in_line, self.state.in_heading) = (true, true);
                 self.children(node);
                 self.end_heading(level.unwrap_or(1).clamp(1, 6));
             }
             "ul" | "ol" | "menu" | "dir" => self.list(node),
             "hr" if self.output.joiner.is_none() && !self.style.plain => self.output.block(&self.style.rule),
+            // The signature of a function in Sphinx: code, in all but its tags.
+            "dt" if node.has_class("sig") => {
+                self.paragraph.text(&node.text(), Kind::Code, 0, None);
+            }
             "dt" | "summary" | "legend" if node.descendants().all(|it| it.heading_level().is_none()) => {
                 self.state.in_line = true;
                 self.state.marks |= STRONG;
@@ -46,7 +50,7 @@ impl Writer<'_> {
         }
     }
 
-    fn contained(&mut self, marker: String, indent: &str, write: impl FnOnce(&mut Self)) {
+    pub(super) fn contained(&mut self, marker: String, indent: &str, write: impl FnOnce(&mut Self)) {
         self.output.open(marker, indent.to_owned());
         write(self);
         self.end_paragraph();
@@ -70,43 +74,6 @@ impl Writer<'_> {
         self.contained(marker.to_owned(), marker, |writer| writer.children(node));
     }
 
-    fn list(&mut self, list: Node) {
-        let number_in = |node: Node, name| node.attr(name).and_then(|it| it.trim().parse::<u32>().ok());
-        let items = || list.child_elements().filter(|child| child.name() == "li").count() as u32;
-        let reversed = list.has_attr("reversed");
-        let mut number = number_in(list, "start").unwrap_or_else(|| if reversed { items() } else { 1 });
-        let start = self.output.len();
-        // Only a list that starts at 1 may follow a line of text directly.
-        let hangs_from_item = std::mem::replace(&mut self.state.in_item, true) && number == 1;
-        let mut indent = "    ".to_owned();
-        for child in list.children() {
-            let is_item =
-                child.name() == "li" || (child.layout().block && child.child_elements().any(|it| it.name() == "li"));
-            let is_sublist = matches!(child.name(), "ul" | "ol") && self.output.len() > start;
-            if !is_sublist && (!is_item || self.notes.name_of(child).is_some()) {
-                self.node(child);
-                continue;
-            }
-            self.end_paragraph();
-            let before = self.output.len();
-            if before > start || hangs_from_item {
-                self.output.tighten();
-            }
-            number = number_in(child, "value").unwrap_or(number).min(999_999_999);
-            let marker = match list.name() {
-                _ if is_sublist => indent.clone(),
-                "ol" => format!("{number}. "),
-                _ if self.style.plain || self.output.joiner.is_some() => "- ".to_owned(),
-                _ => format!("{}   ", self.style.bullet),
-            };
-            indent = " ".repeat(marker.len());
-            self.contained(marker, &indent, |writer| writer.node(child));
-            if self.output.len() > before && !is_sublist {
-                number = if reversed { number.saturating_sub(1) } else { number + 1 };
-            }
-        }
-    }
-
     fn code(&mut self, node: Node) {
         let text = code::text(node);
         if text.trim().is_empty() || self.style.plain {
@@ -116,7 +83,7 @@ impl Writer<'_> {
             self.output.block(&lines.collect::<Vec<_>>().join("\n"));
         } else {
             let fence = escape::fence(&text, 3);
-            self.output.block(&format!("{fence}{}\n{text}\n{fence}", code::language(node).unwrap_or_default()));
+            self.output.block(&format!("{fence}{}\n{text}\n{fence}", language::of(node).unwrap_or_default()));
         }
     }
 
@@ -129,8 +96,11 @@ impl Writer<'_> {
         let as_pipes = self.style.tables == Tables::Pipes && !is_nested && !self.style.plain;
         let grid = table::grid(node, |cell| {
             let outer = std::mem::replace(&mut self.output, Output::on_one_line(if as_pipes { "<br>" } else { " " }));
+            self.state.shares_line = is_nested || has_paragraphs(cell);
             self.node(cell);
-            std::mem::replace(&mut self.output, outer).finish()
+            self.end_paragraph();
+            let text = std::mem::replace(&mut self.output, outer).finish();
+            if text.is_empty() { table::icon(cell).to_owned() } else { text }
         });
         let text = match () {
             _ if grid.width == 0 => return,
@@ -155,12 +125,17 @@ impl Writer<'_> {
     }
 
     pub(super) fn embed(&mut self, node: Node, kind: &str) {
-        let source = node.subtree().take(8).find_map(|it| it.attr("src").or(it.attr("data-src")));
+        let source = node
+            .subtree()
+            .take(8)
+            .find_map(|it| ["data-src", "data-lazy-src", "src", "data"].iter().find_map(|name| it.attr(name)));
         if let Some(url) = source.and_then(|source| address::link(source, self.base)).filter(|_| !self.style.plain) {
-            let title = crate::text::one_line(node.attr("title").unwrap_or(""));
+            let title = address::description(node.attr("title").unwrap_or(""));
             let label = escape::label(if title.is_empty() { kind } else { &title });
             if let Some(markup) = self.link_to(&url, &label) {
+                self.paragraph.space();
                 self.paragraph.push(&markup, Kind::Markup, 0, None);
+                self.paragraph.space();
             }
         }
     }
@@ -171,8 +146,19 @@ fn holds_paragraphs(heading: Node) -> bool {
     heading.descendants().filter(|node| matches!(node.name(), "p" | "li" | "pre" | "tr")).nth(1).is_some()
 }
 
+fn has_paragraphs(cell: Node) -> bool {
+    let parts = || cell.descendants().skip(1);
+    parts().any(|node| node.name() == "br" || code::is_block(node))
+        || parts().any(|node| {
+            node.layout().block
+                && node.parent().is_some_and(|it| it.children().filter(|it| it.has_text()).nth(1).is_some())
+        })
+}
+
 fn is_callout(node: Node) -> bool {
-    let names = pattern!("^(?:admonition|callout|markdown-alert|theme-admonition|notecard|note|warning|caution|tip)$");
+    let names = pattern!(
+        "^(?:admonition|callout|markdown-alert|theme-admonition|notecard|alert|note|important|warning|caution|tip)$"
+    );
     node.role() == "note"
         || (matches!(node.name(), "div" | "aside") && node.classes().any(|class| names.is_match(class)))
 }

@@ -1,14 +1,31 @@
-//! Code blocks: the exact text and its language, whatever a highlighter wrapped around it.
+//! Code blocks: the exact text, whatever a highlighter or an editor wrapped around it.
 
 use crate::dom::Node;
 use crate::text::pattern;
 
 pub fn is_block(node: Node) -> bool {
+    let has_lines = || node.descendants().filter_map(Node::as_text).take(400).collect::<String>().trim().contains('\n');
     match node.name() {
         "pre" | "xmp" | "listing" => true,
-        "code" => node.layout().block || (node.layout().keeps_lines && node.source_text().trim().contains('\n')),
+        "code" => {
+            let is_highlighted = || node.is_named(pattern!("(?-u)language-|hljs"));
+            let is_in_sentence = || {
+                let beside = node.preceding().take(1).chain(node.following().take(1));
+                beside.filter_map(Node::as_text).any(|text| !text.trim().is_empty())
+            };
+            node.layout().block
+                || (node.descendants().take(400).any(|it| matches!(it.name(), "br" | "div" | "pre"))
+                    && !is_in_sentence())
+                || ((node.layout().keeps_lines || is_highlighted()) && has_lines())
+        }
         "table" => has_gutter(node),
-        "div" => node.classes().any(|class| matches!(class, "cm-content" | "CodeMirror-code" | "view-lines")),
+        "div" => {
+            let editors = ["cm-content", "CodeMirror-code", "view-lines", "ace_text-layer", "syntaxhighlighter"];
+            let is_monospaced = || node.attr("style").is_some_and(|style| style.contains("monospace"));
+            let is_named = || node.is_named(pattern!(r"(?i-u)\bcode(?:-?block)?\b")) && node.find("pre").is_none();
+            node.classes().any(|class| editors.contains(&class))
+                || (node.layout().keeps_lines && (is_monospaced() || is_named()))
+        }
         _ => false,
     }
 }
@@ -17,39 +34,31 @@ pub fn is_block(node: Node) -> bool {
 fn has_gutter(table: Node) -> bool {
     let Some(first) = table.descendants().take(12).find(|node| node.name() == "td") else { return false };
     let names_code = |node: Node| node.is_named(pattern!("(?i-u)code|highlight|hljs|syntax|chroma"));
-    let beside = first.following().find(|node| node.name() == "td");
-    let is_numbers = || first.text_up_to(200).chars().all(|it| it.is_ascii_digit() || it == ' ');
-    beside.is_some_and(|code| {
+    first.following().find(|node| node.name() == "td").is_some_and(|code| {
         let holds_pre = |cell: Node| cell.descendants().take(6).any(|node| node.name() == "pre");
-        ((is_gutter(first) && (names_code(code) || names_code(table) || holds_pre(code)))
-            || (holds_pre(first) && holds_pre(code)))
-            && is_numbers()
+        let counts_lines = || holds_pre(first) && holds_pre(code) && first.text_up_to(8).starts_with('1');
+        ((is_gutter(first) && (names_code(code) || names_code(table) || holds_pre(code))) || counts_lines())
+            && is_numbers(first)
     })
 }
 
 fn is_gutter(node: Node) -> bool {
-    let names =
-        pattern!(r"(?i-u)gutter|line-?n(?:o|um)|\bln[t]?\b|blob-num|hljs-ln-n|\bnumbers?\b(?u:.*)\bline|code-?num");
+    let names = pattern!(r"(?i-u)gutter|line[-_]?n(?:o|um)|\bln[t]?\b|blob-num|hljs-ln-n|code-?num|-nums\b");
     node.is_named(names) || node.layout().unselectable || node.attr("aria-hidden") == Some("true")
 }
 
-/// Line numbers, copy buttons and the like, which are on screen but are not code.
-fn is_furniture(node: Node, block: Node) -> bool {
-    if matches!(node.name(), "button" | "svg") || node.role() == "button" {
-        return true;
-    }
-    let is_numbers = || node.text_up_to(200).chars().all(|it| it.is_ascii_digit() || " .:|".contains(it));
-    let is_first_cell = node.name() == "td" && block.name() == "table" && !node.preceding().any(Node::is_element);
-    let is_tool =
-        || node.is_named(pattern!("(?i-u)copy-?(?:b|code|to)|clipboard|toolbar")) && node.find("code").is_none();
-    // A row may carry the gutter's class too; its code is more than digits, or it is followed by no code at all.
-    let is_row = || node.has_class("line") || node.has_class("code-line") || node.name() == "code";
-    is_first_cell || (is_gutter(node) && node.has_text() && is_numbers() && !is_row()) || is_tool()
+fn is_numbers(node: Node) -> bool {
+    node.text_up_to(200).chars().all(|it| it.is_ascii_digit() || " .:|".contains(it))
+}
+
+fn is_line(node: Node) -> bool {
+    let names = ["line", "code-line", "token-line", "cm-line", "view-line", "ec-line", "ace_line", "CodeMirror-line"];
+    node.name() == "tr" || node.has_attr("data-line") || node.classes().any(|class| names.contains(&class))
 }
 
 pub fn text(block: Node) -> String {
-    let mut code = Lines { text: String::new(), row_ended: false, block };
-    block.children().for_each(|child| code.add(child));
+    let mut code = Lines { text: String::new(), row_ended: false, block, only_code: only_code(block) };
+    code.add_children(block);
     let code = code.text.replace('\u{A0}', " ");
     let blank_start = code.len() - code.trim_start().len();
     let first_line = code[..blank_start].rfind('\n').map_or(0, |at| at + 1);
@@ -57,23 +66,35 @@ pub fn text(block: Node) -> String {
     code.get(first_line..last_line).unwrap_or("").to_owned()
 }
 
+fn only_code(block: Node) -> Option<Node> {
+    let mut all = block.descendants().filter(|node| node.name() == "code");
+    all.next().filter(|_| block.name() == "pre" && all.next().is_none())
+}
+
 struct Lines<'a> {
     text: String,
     /// A row element has just ended the line, so a newline right after it is the same line end.
     row_ended: bool,
     block: Node<'a>,
+    /// The one `code` in a `pre`. A box beside it is a title bar.
+    only_code: Option<Node<'a>>,
 }
 
 impl Lines<'_> {
+    fn add_children(&mut self, parent: Node) {
+        if !parent.has_class("view-lines") {
+            return parent.children().for_each(|child| self.add(child));
+        }
+        // Monaco reuses its rows and places each by its offset.
+        let offset = |row: &Node| pattern!(r"top: ?([0-9]+)").captures(row.attr("style")?)?[1].parse::<u32>().ok();
+        let mut rows: Vec<Node> = parent.child_elements().collect();
+        rows.sort_by_cached_key(offset);
+        rows.into_iter().for_each(|row| self.add(row));
+    }
+
     fn add(&mut self, node: Node) {
         if let Some(text) = node.as_text() {
-            let between_cells = node.parent().is_some_and(|it| matches!(it.name(), "table" | "tbody" | "tr"));
-            let in_pre = || node.ancestors().any(|it| it.name() == "pre" || it.layout().keeps_lines);
-            if between_cells || (text.contains('\n') && text.trim().is_empty() && !in_pre()) {
-                return;
-            }
-            let same_end = std::mem::take(&mut self.row_ended);
-            return self.text.push_str(if same_end { text.strip_prefix('\n').unwrap_or(text) } else { text });
+            return self.add_text(node, text);
         }
         if node.name() == "br" {
             if !std::mem::take(&mut self.row_ended) {
@@ -81,61 +102,67 @@ impl Lines<'_> {
             }
             return;
         }
-        if is_furniture(node, self.block) {
+        if self.is_furniture(node) {
             return;
         }
-        let is_line =
-            node.classes().any(|it| matches!(it, "line" | "code-line" | "token-line")) || node.has_attr("data-line");
-        let is_row = is_line || (node.layout().block && !node.layout().spaced && !matches!(node.name(), "td" | "code"));
+        let is_outermost = node.parent().is_some_and(|it| it == self.block || it.name() == "code");
+        let is_box = node.layout().block && !matches!(node.name(), "td" | "code");
+        let is_box = is_box && (!node.layout().spaced || is_outermost);
+        if is_box && !node.ancestors().take(2).any(is_line) && !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
         let start = self.text.len();
-        node.children().for_each(|child| self.add(child));
-        if is_row && (self.text.len() == start || !self.text.ends_with('\n')) {
+        self.add_children(node);
+        if is_line(node) && &self.text[start..] == "\n\n" {
+            // A blank row often holds both a newline and a `<br>`.
+            self.text.pop();
+        }
+        let is_blank_row = self.text.len() == start && (is_line(node) || node.all_children().next().is_some());
+        let is_blank_row = is_blank_row && (is_line(node) || node.find("button").is_none());
+        if (is_line(node) || is_box) && (is_blank_row || (self.text.len() > start && !self.text.ends_with('\n'))) {
             self.text.push('\n');
             self.row_ended = true;
         }
     }
-}
 
-pub fn language(block: Node) -> Option<String> {
-    let inside = block.descendants().take(64).filter(|node| matches!(node.name(), "code" | "pre"));
-    let is_wrapper = |node: &Node| !matches!(node.name(), "body" | "html" | "main" | "article" | "section");
-    let declared = inside.chain(block.lineage().take(5).take_while(is_wrapper)).find_map(declared_language)?;
-    let language = declared.to_ascii_lowercase();
-    (!matches!(&*language, "default" | "none" | "text" | "plain" | "plaintext" | "auto" | "undefined"))
-        .then_some(language)
-}
+    fn add_text(&mut self, node: Node, text: &str) {
+        let between_cells = node.parent().is_some_and(|it| matches!(it.name(), "table" | "tbody" | "tr"));
+        let is_kept = || node.ancestors().any(|it| matches!(it.name(), "pre" | "textarea") || it.layout().keeps_lines);
+        let is_between_rows = || {
+            let is_row = |it: Node| it.layout().block || it.name() == "br";
+            node.preceding().take(1).chain(node.following().take(1)).any(is_row)
+        };
+        if between_cells || (text.contains('\n') && text.trim().is_empty() && is_between_rows() && !is_kept()) {
+            return;
+        }
+        let follows_break = node.preceding().next().is_some_and(|it| it.name() == "br") && !is_kept();
+        let same_end = std::mem::take(&mut self.row_ended) || follows_break;
+        self.text.push_str(if same_end { text.strip_prefix('\n').unwrap_or(text) } else { text });
+    }
 
-fn declared_language<'a>(node: Node<'a>) -> Option<&'a str> {
-    let is_name = |name: &&str| pattern!("^[A-Za-z][A-Za-z0-9+#._-]{0,23}$").is_match(name);
-    let is_code = matches!(node.name(), "pre" | "code");
-    let by_attribute = node.attributes().find(|(name, _)| {
-        matches!(
-            *name,
-            "data-lang" | "data-language" | "data-code-language" | "data-tagsearch-lang" | "language" | "syntax"
-        ) || (*name == "lang" && node.name() == "pre")
-    });
-    let prefixed = pattern!(
-        r"(?-u)(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|mw-highlight-lang-|brush:\s*|src-)([\w+#.-]+)"
-    );
-    let by_prefix = || prefixed.captures(node.attr("class")?)?.get(1).map(|name| name.as_str());
-    let by_bare_class = || {
-        let is_highlighted = is_code || node.is_named(pattern!("(?i-u)highlight|sourcecode"));
-        node.classes().find(|class| is_highlighted && LANGUAGES.contains(class))
-    };
-    let is_layout_word = |name: &&str| matches!(*name, "wrap" | "wrapper" | "container" | "box" | "block" | "en");
-    by_attribute
-        .map(|(_, value)| value)
-        .or_else(by_prefix)
-        .filter(|it| !is_layout_word(it))
-        .or_else(by_bare_class)
-        .filter(is_name)
+    /// Line numbers, copy buttons and the like, which are on screen but are not code.
+    fn is_furniture(&self, node: Node) -> bool {
+        let is_first_cell =
+            || node.name() == "td" && self.block.name() == "table" && !node.preceding().any(Node::is_element);
+        let is_tool = || {
+            node.is_named(pattern!("(?i-u)copy-?(?:b|code|to)|clipboard|toolbar"))
+                && node.find("code").is_none()
+                && !is_line(node)
+        };
+        let is_title_bar = |code: Node| node.name() == "div" && node.end() <= code.id();
+        // A row may carry the gutter's class too, and its code may be a number.
+        let is_line_number = || {
+            is_gutter(node)
+                && !is_line(node)
+                && node.name() != "code"
+                && (node.has_text() || node.name() == "td" || !node.source_text().contains('\n'))
+                && is_numbers(node)
+        };
+        matches!(node.name(), "button" | "svg")
+            || node.role() == "button"
+            || self.only_code.is_some_and(is_title_bar)
+            || is_first_cell()
+            || is_line_number()
+            || is_tool()
+    }
 }
-
-/// Names that mean a language even without a `language-` prefix.
-#[rustfmt::skip]
-const LANGUAGES: &[&str] = &[
-    "bash", "c", "clojure", "console", "cpp", "csharp", "css", "dart", "diff", "dockerfile", "elixir", "erlang", "go",
-    "graphql", "haskell", "html", "ini", "java", "javascript", "js", "json", "jsx", "julia", "kotlin", "lua", "makefile",
-    "markdown", "mermaid", "ocaml", "perl", "php", "powershell", "python", "r", "ruby", "rust", "scala", "scss", "sh",
-    "shell", "sql", "swift", "toml", "ts", "tsx", "typescript", "xml", "yaml", "zig",
-];

@@ -30,7 +30,40 @@ pub struct Run {
 #[derive(Default)]
 pub struct Paragraph {
     runs: Vec<Run>,
-    wants_space: bool,
+    gap: Gap,
+}
+
+/// What lies between the last run and the next, weakest first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
+pub enum Gap {
+    #[default]
+    None,
+    /// Two styled elements touch. Their margins are unknown, so their words must tell.
+    Seam,
+    /// The edge of a box: a space, unless it would split a price.
+    Box,
+    Space,
+}
+
+impl Gap {
+    fn shows(self, before: &str, after: &str) -> bool {
+        let is_currency = |it: char| "$€£¥₹".contains(it);
+        let is_digit = |it: char| it.is_ascii_digit();
+        match self {
+            Self::None => false,
+            Self::Seam => {
+                let ends_word = before.ends_with(|it: char| it.is_lowercase() || is_digit(it) || ":%)".contains(it));
+                (ends_word && after.starts_with(|it: char| it.is_uppercase() || "$£".contains(it)))
+                    || (before.ends_with(char::is_lowercase) && after.starts_with(is_digit))
+            }
+            Self::Box => {
+                let is_fraction = after.strip_prefix(['.', ',']).is_some_and(|it| it.chars().all(is_digit));
+                let is_sign = before.strip_suffix(is_currency).is_some_and(|it| !it.trim_end().ends_with(is_digit));
+                !((is_sign && after.starts_with(is_digit)) || (before.ends_with(is_digit) && is_fraction))
+            }
+            Self::Space => true,
+        }
+    }
 }
 
 impl Paragraph {
@@ -39,7 +72,24 @@ impl Paragraph {
     }
 
     pub fn space(&mut self) {
-        self.wants_space = true;
+        self.gap = Gap::Space;
+    }
+
+    pub fn gap(&mut self, gap: Gap) {
+        if gap > self.gap {
+            self.gap = gap;
+        }
+    }
+
+    /// The last few words, unless a space has ended them.
+    pub fn tail(&self) -> &str {
+        let text = self.runs.last().filter(|_| self.gap != Gap::Space).map_or("", |run| &run.text);
+        &text[text.floor_char_boundary(text.len().saturating_sub(24))..]
+    }
+
+    /// Makes what comes next touch the last word.
+    pub fn join(&mut self) {
+        self.gap = Gap::None;
     }
 
     pub fn ends_with_break(&self) -> bool {
@@ -54,7 +104,9 @@ impl Paragraph {
 
     pub fn text(&mut self, text: &str, kind: Kind, marks: u8, link: Option<usize>) {
         for (index, word) in text.split(|it: char| it.is_whitespace() && it != '\u{3000}').enumerate() {
-            self.wants_space |= index > 0;
+            if index > 0 {
+                self.space();
+            }
             let word = word.trim_matches(|it| it == '\u{3000}');
             if !word.is_empty() {
                 self.push(word, kind, marks, link);
@@ -63,9 +115,8 @@ impl Paragraph {
     }
 
     pub fn push(&mut self, text: &str, kind: Kind, marks: u8, link: Option<usize>) {
-        if std::mem::take(&mut self.wants_space)
-            && let Some(last) = self.runs.last().filter(|last| last.kind != Kind::Break)
-        {
+        let gap = std::mem::take(&mut self.gap);
+        if let Some(last) = self.runs.last().filter(|last| last.kind != Kind::Break && gap.shows(&last.text, text)) {
             // A space has only what both its neighbours have, so no delimiter ever touches one from inside.
             let link = link.filter(|_| last.link == link);
             let in_code = kind == Kind::Code && last.kind == kind && last.marks == marks && last.link == link;
@@ -76,9 +127,17 @@ impl Paragraph {
 
     /// Keeps what comes next out of the current code span.
     pub fn end_code(&mut self) {
-        if self.wants_space && self.runs.last().is_some_and(|last| last.kind == Kind::Code) {
+        if self.gap != Gap::None && self.runs.last().is_some_and(|last| last.kind == Kind::Code) {
             self.runs.push(Run { text: String::new(), kind: Kind::Text, ..self.runs[self.runs.len() - 1] });
         }
+    }
+
+    /// Takes back the space before something that was left out.
+    fn trim_end(&mut self) {
+        if let Some(last) = self.runs.last_mut().filter(|last| last.kind == Kind::Text) {
+            last.text.truncate(last.text.trim_end().len());
+        }
+        self.runs.pop_if(|last| last.kind == Kind::Text && last.text.is_empty());
     }
 
     fn append(&mut self, text: &str, kind: Kind, marks: u8, link: Option<usize>) {
@@ -89,31 +148,61 @@ impl Paragraph {
     }
 
     /// Empties the paragraph into Markdown. `link` turns a link element's id and its label into markup.
-    pub fn finish(&mut self, style: &Style, mut link: impl FnMut(usize, &str) -> Option<String>) -> String {
+    pub fn finish(
+        &mut self,
+        style: &Style,
+        shares_line: bool,
+        mut link: impl FnMut(usize, &str) -> Option<String>,
+    ) -> String {
         let mut runs = std::mem::take(self).runs;
         runs.retain(|run| run.kind == Kind::Break || !run.text.is_empty());
         runs.pop_if(|run| run.kind == Kind::Break);
-        let tildes =
-            runs.iter().map(|run| run.text.matches('~').count() + usize::from(run.marks & STRUCK)).sum::<usize>();
-        let context = Context { brackets: style.references.is_some(), tildes: tildes > 1 };
+        // Even in a code span, `]:` would turn a link that opens the paragraph into a definition.
+        let first_label = runs.iter_mut().take_while(|run| run.link.is_some());
+        first_label
+            .filter(|run| run.kind == Kind::Code && run.text.contains("]:"))
+            .for_each(|run| run.kind = Kind::Text);
+        let mut context = if shares_line { Context::WORST } else { Context::of(&sketch(&runs)) };
+        context.brackets = style.references.is_some();
 
         let mut linked = Paragraph::default();
         for group in runs.chunk_by(|a, b| a.link == b.link) {
             let shared = group.iter().fold(u8::MAX, |marks, run| marks & run.marks);
             let markup = group[0].link.and_then(|id| {
-                let mut label = Printer { style, context: Context { brackets: true, ..context }, out: String::new() };
+                let mut label = Printer { style, context, out: String::new() };
+                label.context.brackets = true;
                 label.runs(group, shared, Some(']'));
                 link(id, &label.out)
             });
             match markup {
+                Some(markup) if markup.is_empty() => linked.trim_end(),
                 Some(markup) => linked.append(&markup, Kind::Markup, shared, None),
                 None => group.iter().for_each(|run| linked.append(&run.text, run.kind, run.marks, None)),
             }
         }
         let mut printer = Printer { style, context, out: String::new() };
         printer.runs(&linked.runs, 0, None);
+        if !style.plain
+            && linked.runs.first().is_some_and(|run| run.kind == Kind::Text)
+            && escape::looks_like_definition(&printer.out)
+        {
+            printer.out.insert(0, '\\');
+        }
         printer.out
     }
+}
+
+/// The text with every delimiter that could be written in it, to tell which of its own signs could find a partner.
+fn sketch(runs: &[Run]) -> String {
+    let mut sketch = String::new();
+    for run in runs {
+        let is_marked = |marks| run.marks & marks != 0;
+        sketch.push_str(if is_marked(STRONG | EMPHASIS) { "*x*._x_" } else { "" });
+        sketch.push_str(if is_marked(STRUCK) { "~x~" } else { "" });
+        sketch.push_str(if run.link.is_some() { "[" } else { "" });
+        sketch.extend([if run.kind == Kind::Code { "``" } else { "" }, ".", &run.text, "."]);
+    }
+    sketch
 }
 
 struct Printer<'a> {
@@ -142,7 +231,9 @@ impl Printer<'_> {
             let mut inner = Printer { out: String::new(), ..*self };
             inner.runs(inside, open | mark, Some('*'));
             let is_text = inside.iter().all(|run| run.kind == Kind::Text && run.marks & !open == mark);
-            self.wrap(&inner.out, mark, is_text, next);
+            if !self.wrap(&inner.out, mark, is_text, next) {
+                self.runs(inside, open | mark, next);
+            }
             runs = rest;
         }
     }
@@ -163,11 +254,7 @@ impl Printer<'_> {
     }
 
     fn push_text(&mut self, text: &str) {
-        if text.starts_with(['(', ':'])
-            && self.out.ends_with(']')
-            && !self.out.ends_with("\\]")
-            && !text.starts_with(": ")
-        {
+        if text.starts_with('(') && self.out.ends_with(']') {
             self.out.push('\\');
         }
         escape::inline(text, self.context, &mut self.out);
@@ -183,8 +270,18 @@ impl Printer<'_> {
         self.out.push_str(markup);
     }
 
-    /// Puts delimiters around `inner` where CommonMark's flanking rules let them work, and leaves them out elsewhere.
-    fn wrap(&mut self, inner: &str, mark: u8, is_text: bool, next: Option<char>) {
+    /// Puts delimiters around `inner` where CommonMark's flanking rules let them work. Returns whether they do.
+    fn wrap(&mut self, inner: &str, mark: u8, is_text: bool, next: Option<char>) -> bool {
+        // A space can be at the edge of one mark where another begins or ends.
+        let core = inner.trim_matches(' ');
+        if core.len() < inner.len() {
+            let (start, trailing) = (self.out.len(), inner.ends_with(' '));
+            self.out.push_str(if inner.starts_with(' ') { " " } else { "" });
+            let wrapped = !core.is_empty() && self.wrap(core, mark, is_text, if trailing { Some(' ') } else { next });
+            self.out.push_str(if trailing { " " } else { "" });
+            self.out.truncate(if wrapped { self.out.len() } else { start });
+            return wrapped;
+        }
         let is_word = |it: Option<char>| it.is_some_and(|it| !it.is_whitespace() && !is_punctuation(it));
         let starts_word = is_word(self.out.chars().next_back());
         let blocked_start = starts_word && !inner.starts_with(char::is_alphanumeric);
@@ -195,7 +292,8 @@ impl Printer<'_> {
             let before = if blocked_start || self.out.ends_with('~') { " " } else { "" };
             let is_price = inner.contains(|it: char| it.is_ascii_digit());
             let after = if blocked_end || (is_price && touches(next)) { " " } else { "" };
-            return self.out.extend([before, "~~", inner, "~~", after]);
+            self.out.extend([before, "~~", inner, "~~", after]);
+            return true;
         }
         let is_edge = |it: char| !it.is_alphanumeric();
         let from = if blocked_start { inner.len() - inner.trim_start_matches(is_edge).len() } else { 0 };
@@ -204,12 +302,18 @@ impl Printer<'_> {
         let sign = if starts_word || is_word(next) { '*' } else { wanted };
         let collides = self.out.ends_with(['*', '_']) || inner.starts_with(sign) || inner.ends_with(sign);
         let has_word = inner.contains(char::is_alphanumeric);
-        if from >= to || collides || !has_word || ((blocked_start || blocked_end) && !is_text) {
-            return self.push_markup(inner);
+        if from >= to
+            || collides
+            || inner[..from].ends_with('\\')
+            || !has_word
+            || ((blocked_start || blocked_end) && !is_text)
+        {
+            return false;
         }
         self.push_markup(&inner[..from]);
         let delimiter = sign.to_string().repeat(if mark == STRONG { 2 } else { 1 });
         self.out.extend([&delimiter, &inner[from..to], &delimiter, &inner[to..]]);
+        true
     }
 }
 

@@ -5,7 +5,10 @@ mod blocks;
 mod code;
 pub mod escape;
 mod inline;
+mod language;
+mod lists;
 mod math;
+mod mathml;
 mod notes;
 mod output;
 mod spans;
@@ -16,12 +19,13 @@ use foldhash::HashMap;
 use url::Url;
 
 pub use code::is_block as is_code_block;
+pub use language::of as code_language;
 pub use math::{is_formula, repeats_formula};
 pub use notes::Notes;
 pub use style::{Images, Links, References, Style, Tables};
 pub use table::holds_data as is_data_table;
 
-use self::inline::Paragraph;
+use self::inline::{Gap, Paragraph};
 use self::output::Output;
 use crate::dom::{Dom, Node};
 
@@ -83,6 +87,9 @@ struct State {
     /// In a heading or a term, where blocks and breaks become spaces.
     in_line: bool,
     in_item: bool,
+    in_heading: bool,
+    /// In a table cell of several paragraphs, where a sign in one could pair with a sign in another.
+    shares_line: bool,
 }
 
 impl Writer<'_> {
@@ -105,9 +112,10 @@ impl Writer<'_> {
             self.block(node);
             self.end_paragraph();
         } else if layout.block || layout.spaced {
-            self.paragraph.space();
+            let gap = if self.state.in_code && !layout.block { Gap::None } else { Gap::Box };
+            self.paragraph.gap(gap);
             self.span(node);
-            self.paragraph.space();
+            self.paragraph.gap(gap);
         } else {
             self.span(node);
         }
@@ -135,7 +143,7 @@ impl Writer<'_> {
 
     fn take_paragraph(&mut self) -> String {
         let mut paragraph = std::mem::take(&mut self.paragraph);
-        paragraph.finish(self.style, |id, label| self.link_markup(id, label))
+        paragraph.finish(self.style, self.state.shares_line, |id, label| self.link_markup(id, label))
     }
 }
 

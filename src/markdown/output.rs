@@ -41,6 +41,11 @@ impl Output {
         self.tight = false;
     }
 
+    /// Whether the innermost container has written a line yet.
+    pub fn has_begun(&self) -> bool {
+        self.containers.last().is_some_and(|container| container.marker.is_none())
+    }
+
     pub fn tighten(&mut self) {
         self.tight = true;
     }

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::inline::{EMPHASIS, Kind, STRONG};
+use super::inline::{EMPHASIS, Gap, Kind, STRONG};
 use super::math::{self, Formula};
 use super::style::{Images, Links, References};
 use super::{Writer, address, escape};
@@ -14,16 +14,17 @@ impl Writer<'_> {
         let parent = node.parent().unwrap_or(node);
         let may_hold_tex = !self.state.in_code && text.contains(['\\', '$']);
         let mut rest = text;
-        if may_hold_tex && (self.has_typesetter || parent.is_named(pattern!("(?i-u)math|tex"))) {
-            let delimited =
-                pattern!(r"(?s)\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$|\$([^$\s][^$]*[\\_^][^$]*[^$\s])\$");
+        if may_hold_tex && (self.has_typesetter || parent.is_named(pattern!(r"(?i-u)math|\b(?:la)?tex\b"))) {
+            let delimited = pattern!(
+                r"(?s)\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$|(\\begin\{[a-z]+\*?\}.+\\end\{[a-z]+\*?\})|\$((?:[^$\s][^$]*)?[\\_^][^$]*[^$\s])\$"
+            );
             while let Some(found) = delimited.captures(rest) {
                 let (whole, [tex]) = found.extract();
                 let (before, after) = (&rest[..found.get_match().start()], &rest[found.get_match().end()..]);
                 self.words(node, before);
                 self.formula(Formula {
                     tex: math::tidy(tex),
-                    is_display: whole.starts_with("\\[") || whole.starts_with("$$"),
+                    is_display: ["\\[", "$$", "\\begin"].iter().any(|it| whole.starts_with(it)),
                 });
                 rest = after;
             }
@@ -72,21 +73,42 @@ impl Writer<'_> {
             "img" => return self.image(node),
             "video" => return self.embed(node, "Video"),
             "audio" => return self.embed(node, "Audio"),
-            "input" => return self.markup(node, if node.has_attr("checked") { "[x] " } else { "[ ] " }),
+            "embed" | "object" => return self.embed(node, "Embedded file"),
+            "input" => {
+                self.markup(node, if node.has_attr("checked") { "[x]" } else { "[ ]" });
+                return self.paragraph.space();
+            }
             "rp" => return,
             "rt" => return self.enclosed(node, "(", ")"),
             "q" => return self.enclosed(node, "“", "”"),
             "sup" | "sub" => return self.shifted(node),
-            "b" | "strong" if !self.state.in_line => self.state.marks |= STRONG,
+            "tspan" if node.has_attr("x") || node.has_attr("dy") => self.paragraph.space(),
+            "span" | "small" if !self.state.in_code && node.has_attr("class") => {
+                if node.is_named(pattern!("(?i-u)cents|fraction|decimals")) && self.cents(node) {
+                    return;
+                }
+                if node.classes().any(|class| matches!(class, "sidenote" | "marginnote")) {
+                    self.paragraph.space();
+                    return self.enclosed(node, "(", ")");
+                }
+                if node.preceding().next().is_some_and(|before| before.has_attr("class")) {
+                    self.paragraph.gap(Gap::Seam);
+                }
+            }
+            "b" | "strong" if !self.state.in_line && !self.state.in_code => self.state.marks |= STRONG,
             "i" | "em" | "dfn" if !self.state.in_code => self.state.marks |= EMPHASIS,
             "code" | "kbd" | "samp" | "tt" | "pre" if !self.state.in_code => {
                 self.paragraph.end_code();
                 self.state.in_code = true;
             }
-            "a" if node.has_attr("href") && !self.style.plain => {
+            "a" if node.has_attr("href") => {
                 // Links that touch are apart on screen, by margins that we may not know.
                 if node.preceding().next().is_some_and(|before| before.name() == "a") && !self.state.in_code {
                     self.paragraph.space();
+                }
+                let is_own_anchor = self.state.in_heading && node.attr("href").is_some_and(|it| it.starts_with('#'));
+                if self.style.plain || is_own_anchor {
+                    return self.children(node);
                 }
                 self.state.link = Some(node.id());
                 self.state.label = card_label(node).map(|label| (label.id(), label.end()));
@@ -104,28 +126,47 @@ impl Writer<'_> {
         }
     }
 
+    /// Writes the cents of a price that shows them small, without a decimal point. Returns whether it was one.
+    fn cents(&mut self, node: Node) -> bool {
+        let (text, before) = (node.text_up_to(4), self.paragraph.tail());
+        if !pattern!("^[0-9]{2}$").is_match(&text) || !pattern!(r"\p{Sc} ?[0-9][0-9,]*\.?$").is_match(before) {
+            return false;
+        }
+        let point = if before.ends_with('.') { "" } else { "." };
+        self.paragraph.join();
+        self.words(node, &format!("{point}{text}"));
+        true
+    }
+
     /// Raised and lowered text must not run into its neighbour: 10⁶ is not 106.
     fn shifted(&mut self, node: Node) {
-        let text = node.text_up_to(40);
         let is_raised = node.name() == "sup";
-        let reads_well = matches!(&*text, "st" | "nd" | "rd" | "th" | "er" | "e" | "TM")
-            || text.starts_with(['[', '('])
-            || !text.contains(char::is_alphanumeric);
-        let before = node.preceding().next().map(|before| before.text_up_to(400)).unwrap_or_default();
-        if is_raised && pattern!(r"^\d\d$").is_match(&text) && pattern!(r"[$€£¥] ?[\d,]+\.?$").is_match(&before) {
-            return self.enclosed(node, if before.ends_with('.') { "" } else { "." }, "");
+        if is_raised && self.cents(node) {
+            return;
         }
-        if reads_well || node.find("a").is_some() {
+        let text = node.text_up_to(40);
+        let is_ordinal = matches!(&*text, "st" | "nd" | "rd" | "th" | "er" | "re" | "e" | "ème" | "o" | "a")
+            && self.paragraph.tail().ends_with(|it: char| it.is_ascii_digit());
+        let reads_well =
+            is_ordinal || text == "TM" || text.starts_with('[') || pattern!(r"^[^\w+−-]*$").is_match(&text);
+        if reads_well || text.len() > 40 {
             return self.children(node);
         }
-        let digits =
-            if is_raised { "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻" } else { "₀₁₂₃₄₅₆₇₈₉₊₋₋" };
-        let small = |it: char| digits.chars().nth("0123456789+-−".chars().position(|digit| digit == it)?);
-        match text.chars().map(small).collect::<Option<String>>().filter(|_| !is_raised && text.len() < 8) {
+        if node.find("a").is_some() {
+            self.paragraph.gap(if self.style.plain || self.style.links != Links::Whole {
+                Gap::Space
+            } else {
+                Gap::None
+            });
+            return self.children(node);
+        }
+        let lowered = |it: char| "₀₁₂₃₄₅₆₇₈₉₊₋₋".chars().nth("0123456789+-−".chars().position(|digit| digit == it)?);
+        let runs_on =
+            node.following().next().and_then(Node::as_text).is_some_and(|it| it.starts_with(char::is_alphanumeric));
+        let is_one_piece = pattern!(r"^(?:[-−+]?\w*[-−+]?|\(.*\))$").is_match(&text) && !runs_on;
+        match text.chars().map(lowered).collect::<Option<String>>().filter(|_| !is_raised) {
             Some(small) => self.words(node, &small),
-            None if pattern!(r"^[-−]?\w+$").is_match(&text) => {
-                self.enclosed(node, if is_raised { "^" } else { "_" }, "")
-            }
+            None if is_one_piece => self.enclosed(node, if is_raised { "^" } else { "_" }, ""),
             None => self.enclosed(node, if is_raised { "^(" } else { "_(" }, ")"),
         }
     }
@@ -138,7 +179,11 @@ impl Writer<'_> {
             self.end_paragraph();
             self.output.block(&format!("$${tex}$$"));
         } else {
-            self.paragraph.push(&format!("${tex}$"), Kind::Markup, self.state.marks, self.state.link);
+            if self.paragraph.tail().ends_with('$') {
+                self.paragraph.space();
+            }
+            let link = self.state.link.filter(|_| self.state.label.is_none());
+            self.paragraph.push(&format!("${tex}$"), Kind::Markup, self.state.marks, link);
         }
     }
 
@@ -154,7 +199,7 @@ impl Writer<'_> {
     fn image(&mut self, node: Node) {
         let Some(mut image) = address::image(node, self.base) else { return };
         let is_emoji = !image.alt.is_empty() && !image.alt.contains(|it: char| it.is_ascii() || it.is_alphanumeric());
-        if is_emoji {
+        if is_emoji || (node.has_class("emoji") && !image.alt.is_empty()) {
             return self.words(node, &image.alt);
         }
         if !self.style.keep_data_urls {
@@ -242,5 +287,6 @@ fn card_label(link: Node) -> Option<Node> {
 
 pub fn loads_typesetter(node: Node) -> bool {
     let names = pattern!("(?i-u)mathjax|katex");
-    node.name() == "script" && (node.attr("src").is_some_and(|src| names.is_match(src)) || node.is_named(names))
+    let configures = || node.subtree().filter_map(Node::as_text).any(|code| code.len() < 4_000 && names.is_match(code));
+    node.name() == "script" && (node.attributes().any(|(_, value)| names.is_match(value)) || configures())
 }

@@ -1,25 +1,40 @@
 //! Tables: which ones hold data, and their cells on a regular grid.
 
 use crate::dom::Node;
+use crate::text::pattern;
 
 const MAX_COLUMNS: usize = 1_000;
 /// A cell that spans rows is repeated in each, so that a row can be read alone, unless it is longer than this.
 const LONGEST_REPEATED: usize = 300;
 
 pub fn rows<'a>(table: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-    let sections = move |name: &'static str| table.child_elements().filter(move |child| child.name() == name);
-    let body = table.child_elements().filter(|child| !matches!(child.name(), "thead" | "tfoot" | "caption"));
-    let in_order = sections("thead").chain(body).chain(sections("tfoot"));
-    in_order.flat_map(|part| std::iter::once(part).chain(part.child_elements())).filter(|row| is_row(*row))
+    let mut rows = Vec::new();
+    let mut next = table.id() + 1;
+    // Grids made of `div`s wrap their rows to any depth.
+    while next < table.end() {
+        let node = table.dom().node(next);
+        let is_closed = node.is_removed() || is_row(node) || is_table(node) || node.name() == "caption";
+        rows.extend((is_row(node) && !node.is_removed()).then_some(node));
+        next = if is_closed { node.end() } else { next + 1 };
+    }
+    rows.sort_by_key(|row| match row.parent().map_or("", Node::name) {
+        "thead" => 0,
+        "tfoot" => 2,
+        _ => 1,
+    });
+    rows.into_iter()
+}
+
+fn is_table(node: Node) -> bool {
+    node.name() == "table" || (node.layout().block && matches!(node.role(), "table" | "grid" | "treegrid"))
 }
 
 fn is_row(node: Node) -> bool {
     node.name() == "tr" || node.role() == "row"
 }
 
-/// A hidden cell stays, empty: without it the cells after it would slide under the wrong headings.
 fn cells<'a>(row: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-    row.all_children().filter(|cell| {
+    row.children().filter(|cell| {
         matches!(cell.name(), "td" | "th") || matches!(cell.role(), "cell" | "gridcell" | "columnheader" | "rowheader")
     })
 }
@@ -28,20 +43,45 @@ fn is_heading(cell: Node) -> bool {
     cell.name() == "th" || cell.role() == "columnheader"
 }
 
+/// Editors without a header row get one by making every cell bold.
+fn is_bold(cell: Node) -> bool {
+    let is_strong =
+        |text: Node| text.ancestors().take_while(|it| *it != cell).any(|it| matches!(it.name(), "b" | "strong"));
+    cell.descendants().filter(|node| !node.is_element() && node.has_text()).all(is_strong)
+}
+
+/// What a cell says when all that it shows is an icon: comparison tables mean everything by these.
+pub fn icon(cell: Node) -> &'static str {
+    let mut clues = cell.subtree().skip(1).take(12).flat_map(|node| {
+        let named = node
+            .attributes()
+            .filter(|(name, _)| matches!(*name, "class" | "aria-label" | "title" | "href" | "data-icon"));
+        named.map(|(_, value)| value).chain(node.as_text())
+    });
+    let no = pattern!(
+        r"(?i-u)(?:\b|_)(?:no|not|false|unavailable|cross|close|times|xmark|x-mark|minus)(?:\s|_|-icon|-circle|$)|-x$"
+    );
+    let yes = pattern!(r"(?i-u)check(?:mark|\b|_)|\b(?:tick|yes|true|included|available|supported|done)\b");
+    clues.find_map(|clue| if no.is_match(clue) { Some("✗") } else { yes.is_match(clue).then_some("✓") }).unwrap_or("")
+}
+
 /// Whether an element is a table whose rows and columns mean something, and do not just place things on the page.
 pub fn holds_data(table: Node) -> bool {
-    let is_table = table.name() == "table" || (table.layout().block && matches!(table.role(), "table" | "grid"));
-    if !is_table || matches!(table.role(), "presentation" | "none") {
+    if !is_table(table) || matches!(table.role(), "presentation" | "none") {
         return false;
     }
     let (mut row_count, mut full_rows, mut has_headings) = (0, 0, false);
     for row in rows(table) {
         row_count += 1;
-        full_rows +=
-            usize::from(cells(row).filter(|cell| cell.has_text() || cell.find("img").is_some()).nth(1).is_some());
+        full_rows += usize::from(
+            cells(row)
+                .filter(|cell| cell.has_text() || cell.find("img").is_some() || !icon(*cell).is_empty())
+                .nth(1)
+                .is_some(),
+        );
         has_headings |= cells(row).any(is_heading);
     }
-    if full_rows == 0 || (row_count == 1 && !has_headings) {
+    if full_rows == 0 || table.find("h1").is_some() || (row_count == 1 && !has_headings) {
         return false;
     }
     let is_page_part = |cell: Node| {
@@ -75,7 +115,8 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
         let in_head = row.parent().is_some_and(|parent| parent.name() == "thead");
         let all_headings = cells(row).any(is_heading) && cells(row).all(|cell| is_heading(cell) || !cell.has_text());
         let names_group = cells(row).count() == 1 && !grid.header.is_empty();
-        let is_header = grid.rows.is_empty() && (in_head || (all_headings && !names_group));
+        let is_bold_top = || grid.header.is_empty() && cells(row).nth(1).is_some() && cells(row).all(is_bold);
+        let is_header = grid.rows.is_empty() && (in_head || (all_headings && !names_group) || is_bold_top());
         let mut line: Vec<String> = Vec::new();
         let mut own = cells(row);
         let mut last_covered = covered.iter().rposition(|(rows, _)| *rows > 0);
@@ -93,7 +134,7 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
                 line.push(String::new());
                 continue;
             };
-            let text = if cell.is_removed() { String::new() } else { write(cell) };
+            let text = write(cell);
             let span = |name| cell.attr(name).and_then(|span| span.trim().parse::<usize>().ok());
             let across = span("colspan").unwrap_or(1).clamp(1, MAX_COLUMNS).min(spare + 1);
             let down =
@@ -124,6 +165,9 @@ impl Grid {
     fn add_header(&mut self, line: Vec<String>) {
         self.header.resize(self.header.len().max(line.len()), String::new());
         for (heading, text) in self.header.iter_mut().zip(line).filter(|(_, text)| !text.is_empty()) {
+            if *heading == text {
+                continue;
+            }
             if !heading.is_empty() {
                 heading.push_str(" / ");
             }

@@ -30,6 +30,8 @@ pub enum Flag {
     FarTop,
     FarRight,
     FarBottom,
+    /// Beyond the right or bottom edge of the window, where only scrolling reaches.
+    PastWindow,
     FarMargin,
     FarTransform,
     FarIndent,
@@ -53,6 +55,8 @@ pub enum Flag {
     Outlined,
     Transition,
     Animation,
+    /// A rule shows it when a checkbox or radio button is ticked.
+    Switchable,
     Struck,
     Unselectable,
 }
@@ -73,7 +77,7 @@ pub enum Fact {
 /// What the style of one element says, before inheritance.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Style {
-    flags: u32,
+    flags: u64,
     pub display: Display,
     pub visible: Option<bool>,
     pub opacity: Option<f32>,
@@ -95,7 +99,7 @@ impl Style {
 
     pub fn apply(&mut self, fact: Fact) {
         match fact {
-            Fact::Flag(flag, on) => self.flags = self.flags & !(1 << flag as u32) | u32::from(on) << flag as u32,
+            Fact::Flag(flag, on) => self.flags = self.flags & !(1 << flag as u32) | u64::from(on) << flag as u32,
             Fact::Display(display) => self.display = display,
             Fact::Visible(visible) => self.visible = Some(visible),
             Fact::Opacity(opacity) => self.opacity = Some(opacity),
@@ -113,7 +117,7 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
     let input = &mut Parser::new(value);
     let keyword = || Parser::new(value).expect_ident().map(|word| word.to_ascii_lowercase()).unwrap_or_default();
     let pixels = |input: &mut Parser| input.next().ok().and_then(Length::from_token).map(Length::roughly);
-    let is_far = |input: &mut Parser| pixels(input).is_some_and(|it| it <= -FAR || it >= 4.0 * VIEWPORT);
+    let is_far = |input: &mut Parser| pixels(input).is_some_and(|it| it <= -FAR || it >= 2.0 * VIEWPORT);
     let is_tiny = |input: &mut Parser| pixels(input).is_some_and(|it| it <= 1.0);
     let paint = |input: &mut Parser| match Paint::parse(input) {
         None if matches!(&*keyword(), "inherit" | "unset") => Paint::CurrentColor,
@@ -127,20 +131,33 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
             flag(Flag::OutOfFlow, matches!(&*keyword, "absolute" | "fixed"));
             flag(Flag::Fixed, keyword == "fixed");
         }
-        "left" | "inset-inline-start" => flag(Flag::FarLeft, is_far(input)),
+        "left" | "inset-inline-start" | "top" | "inset" => {
+            let offset = pixels(input).unwrap_or(0.0);
+            match property {
+                "top" | "inset" => flag(Flag::FarTop, offset <= -FAR),
+                _ => flag(Flag::FarLeft, offset <= -FAR || offset >= 2.0 * VIEWPORT),
+            }
+            if offset != 0.0 {
+                flag(Flag::PastWindow, offset >= VIEWPORT);
+            }
+        }
         "right" => flag(Flag::FarRight, is_far(input)),
-        "top" | "inset" => flag(Flag::FarTop, pixels(input).is_some_and(|it| it <= -FAR)),
         "bottom" => flag(Flag::FarBottom, is_far(input)),
         // Percentages and window widths are how floats and full-width bands are pulled into place.
         "margin" | "margin-left" | "margin-top" => {
-            flag(Flag::FarMargin, lengths(input).iter().any(|it| it.roughly() < -1.5 * VIEWPORT));
+            let sides = lengths(input);
+            let pulls_far =
+                |it: &Length| !matches!(it, Length::Fraction(_)) && it.roughly() <= -FAR && !value.contains("vw");
+            let top_and_left = [sides.first(), sides.get(3).or(sides.get(1))];
+            flag(Flag::FarMargin, top_and_left.into_iter().flatten().any(pulls_far));
         }
-        "text-indent" => flag(Flag::FarIndent, is_far(input)),
+        "text-indent" => flag(Flag::FarIndent, pixels(input).is_some_and(|it| it <= -FAR || it >= VIEWPORT)),
         "width" => flag(Flag::NoWidth, is_tiny(input)),
         "max-width" => flag(Flag::NoMaxWidth, is_tiny(input)),
         "height" => flag(Flag::NoHeight, is_tiny(input)),
         "max-height" => flag(Flag::NoMaxHeight, is_tiny(input)),
         "padding-bottom" | "padding-top" | "min-height" if !is_tiny(input) => flag(Flag::Padded, true),
+        "padding" if value.contains('%') => flag(Flag::Padded, true),
         "overflow" | "overflow-x" | "overflow-y" => flag(Flag::ClipsOverflow, keyword() != "visible"),
         "clip" => flag(Flag::ClipRect, functions(input).iter().any(|(_, edges)| is_empty_rect(edges))),
         "clip-path" | "-webkit-clip-path" => flag(Flag::ClipPath, functions(input).iter().any(is_empty_shape)),
@@ -150,7 +167,7 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
             flag(Flag::ScaledAway, steps.iter().any(scales_away));
             flag(Flag::FarTransform, steps.iter().any(|(name, by)| name.starts_with("translate") && moves_far(by)));
         }
-        "scale" => flag(Flag::ScaledAway, lengths(input).iter().any(is_nothing)),
+        "scale" => flag(Flag::ScaledAway, lengths(input).iter().take(2).any(is_nothing)),
         "translate" => flag(Flag::FarTransform, moves_far(&lengths(input))),
         "filter" => {
             let clears = |(name, by): &(String, Vec<Length>)| name == "opacity" && by.iter().any(is_nothing);
@@ -164,7 +181,7 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
         }
         "transition" | "transition-property" => {
             let eases = pattern!(r"(?-u)opacity|\ball\b|height|visibility|^\s*[\d.]*[1-9][\d.]*m?s");
-            flag(Flag::Transition, eases.is_match(value));
+            flag(Flag::Transition, eases.is_match(value) && (property != "transition" || takes_time(value)));
         }
         "animation" | "animation-name" => flag(Flag::Animation, keyword() != "none"),
         "text-decoration" | "text-decoration-line" => flag(Flag::Struck, value.contains("line-through")),
@@ -193,6 +210,10 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
         }
         _ => {}
     }
+}
+
+fn takes_time(transition: &str) -> bool {
+    pattern!(r"(?i-u)[1-9][\d.]*m?s|var\(").is_match(transition)
 }
 
 fn display(keyword: &str) -> Option<Display> {

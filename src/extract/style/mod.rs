@@ -18,9 +18,6 @@ use super::ExtractError;
 use crate::dom::{Dom, Matcher, Node, Selector, SelectorKey, SelectorList};
 use crate::text::pattern;
 
-/// Rules times elements can grow with the square of a page's size. Real pages need under a tenth of this.
-const MAX_SELECTOR_TESTS: usize = 30_000_000;
-
 /// One style for each node, by id.
 pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
     let sheets: Vec<(u32, String)> =
@@ -36,19 +33,17 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
     let mut styles = vec![Style::default(); dom.node_count()];
     let mut matcher = Matcher::default();
     let mut matched: Vec<&Indexed> = Vec::new();
-    let mut tests = 0;
     for node in dom.all_elements() {
         matched.clear();
         if !selectors.is_empty() {
             matcher.visit(node);
             for candidate in index.candidates(node) {
-                tests += 1;
-                if rules[candidate.rule].0 == node.scope() && matcher.matches(&candidate.selector, node) {
+                if matcher.matches(&candidate.selector, node) && rules[candidate.rule].0 == node.scope() {
                     matched.push(candidate);
                 }
             }
         }
-        if tests > MAX_SELECTOR_TESTS {
+        if dom.is_matching_exhausted() {
             return Err(ExtractError::TooMuchStyle);
         }
         matched.sort_unstable_by_key(|it| (!rules[it.rule].1.layered, it.selector.specificity(), it.rule));
@@ -56,13 +51,16 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
         let style = &mut styles[node.id()];
         presentation(node, style);
         let facts_of = |it: &Indexed| facts[it.rule].get_or_init(|| variables.facts(&rules[it.rule].1.declarations));
-        if matched.iter().any(|it| it.is_pseudo_element && facts_of(it).paints()) {
+        if matched.iter().any(|it| it.subject == Subject::PseudoElement && facts_of(it).paints()) {
             style.apply(Fact::Flag(Flag::Backdrop, true));
+        }
+        if matched.iter().any(|it| it.subject == Subject::WhenTicked && facts_of(it).shows()) {
+            style.apply(Fact::Flag(Flag::Switchable, true));
         }
         let own = Some(node.own_style()).filter(|block| !block.is_empty());
         let own =
             own.map(|block| &*own_facts.entry(block).or_insert_with(|| variables.facts(&sheet::declarations(block))));
-        let cascade = matched.iter().filter(|it| !it.is_pseudo_element).map(|it| facts_of(it)).chain(own);
+        let cascade = matched.iter().filter(|it| it.subject == Subject::Element).map(|it| facts_of(it)).chain(own);
         cascade
             .clone()
             .flat_map(|it| &it.normal)
@@ -74,9 +72,27 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
 
 /// Whether rules that we cannot see may apply as well.
 pub fn has_unseen_sheets(dom: &Dom) -> bool {
-    let links_sheet =
-        |node: Node| node.name() == "link" && node.attr("rel").is_some_and(|it| it.contains("stylesheet"));
+    let links_sheet = |node: Node| match node.name() {
+        "link" => node.attr("rel").is_some_and(|it| it.contains("stylesheet")) && !is_font_sheet(node),
+        "style" => node.subtree().filter_map(Node::as_text).any(|css| css.trim_start().starts_with("@import")),
+        _ => false,
+    };
     !dom.is_rendered() && dom.all_elements().any(links_sheet)
+}
+
+fn is_font_sheet(link: Node) -> bool {
+    link.attr("href").is_some_and(|href| href.contains("?family="))
+}
+
+/// Whether the browser's own colours are light text on a dark page.
+pub fn asks_for_dark_canvas(dom: &Dom) -> bool {
+    let declares = pattern!(r"(?-u)[{;\s]color-scheme:\s*(?:only )?dark\s*[;}]");
+    let asks = |node: Node| match node.name() {
+        "meta" => node.attr("name") == Some("color-scheme") && node.attr("content") == Some("dark"),
+        "style" => node.subtree().filter_map(Node::as_text).any(|css| declares.is_match(css)),
+        _ => false,
+    };
+    !dom.is_rendered() && dom.all_elements().any(asks)
 }
 
 fn is_live_sheet(node: Node) -> bool {
@@ -88,12 +104,19 @@ fn is_live_sheet(node: Node) -> bool {
 
 /// What attributes say about style. Any rule overrides them.
 fn presentation(node: Node, style: &mut Style) {
+    if node.name() == "svg" {
+        // Its text is painted by `fill`, over shapes that we do not lay out.
+        style.apply(Fact::Flag(Flag::Outlined, true));
+    }
     if node.dom().is_rendered() {
         return;
     }
     let mut facts = Vec::new();
-    if node.name() == "dialog" && !node.has_attr("open") {
-        facts.push(Fact::Display(Display::None));
+    match node.name() {
+        "dialog" if !node.has_attr("open") => facts.push(Fact::Display(Display::None)),
+        "a" if node.has_attr("href") => facts.push(Fact::Color(Paint::Unknown)),
+        "button" | "mark" => facts.extend([Fact::Color(Paint::Unknown), Fact::Background(Paint::Unknown)]),
+        _ => {}
     }
     for (name, value) in node.attributes() {
         match name {
@@ -107,11 +130,23 @@ fn presentation(node: Node, style: &mut Style) {
             {
                 declaration::read(name, value, &mut facts);
             }
+            "fill" | "fill-opacity" if node.name() == "text" && !node.has_attr("stroke") => {
+                facts.extend(matches!(value, "none" | "transparent" | "0").then_some(Fact::Opacity(0.0)));
+            }
+            // The sheet that strikes out an old price is seldom in the page.
+            "class" if names_old_price(value) && node.end() - node.id() < 12 => {
+                facts.push(Fact::Flag(Flag::Struck, true))
+            }
             "width" | "height" if node.name() == "iframe" => declaration::read(name, value, &mut facts),
             _ => {}
         }
     }
     facts.into_iter().for_each(|fact| style.apply(fact));
+}
+
+fn names_old_price(classes: &str) -> bool {
+    pattern!(r"(?i-u)(?:^|\s)(?:(?:text-decoration-)?line-through|strike-?through|(?:old|was|compare-at)[-_]?price|price[-_]+(?:old|was))(?:\s|$)")
+        .is_match(classes)
 }
 
 #[derive(Default)]
@@ -121,6 +156,14 @@ struct Facts {
 }
 
 impl Facts {
+    fn shows(&self) -> bool {
+        self.normal.iter().chain(&self.important).any(|fact| match *fact {
+            Fact::Display(display) => display != Display::None,
+            Fact::Opacity(opacity) => opacity > 0.5,
+            fact => matches!(fact, Fact::Visible(true) | Fact::Flag(Flag::NoHeight | Flag::NoMaxHeight, false)),
+        })
+    }
+
     fn paints(&self) -> bool {
         self.normal.iter().chain(&self.important).any(|fact| match fact {
             Fact::Background(paint) => *paint != Paint::TRANSPARENT,
@@ -160,22 +203,33 @@ impl<'a> Variables<'a> {
 struct Indexed {
     selector: Selector,
     rule: usize,
-    is_pseudo_element: bool,
+    subject: Subject,
+}
+
+/// What a rule says about the element that its selector matches.
+#[derive(Clone, Copy, PartialEq)]
+enum Subject {
+    Element,
+    PseudoElement,
+    WhenTicked,
 }
 
 fn parse_selectors(rules: &[(u32, sheet::Rule)]) -> Vec<Indexed> {
     let mut indexed = Vec::new();
     for (index, (_, rule)) in rules.iter().enumerate() {
-        let mut add = |source: &str, is_pseudo_element| {
+        let mut add = |source: &str, subject| {
             let selectors = SelectorList::parse(source).map(SelectorList::into_selectors).unwrap_or_default();
-            indexed.extend(selectors.into_iter().map(|selector| Indexed { selector, rule: index, is_pseudo_element }));
+            indexed.extend(selectors.into_iter().map(|selector| Indexed { selector, rule: index, subject }));
         };
-        add(&rule.selectors, false);
+        add(&rule.selectors, Subject::Element);
+        if rule.selectors.contains(":checked") {
+            add(&rule.selectors.replace(":checked", ":not(:disabled)"), Subject::WhenTicked);
+        }
         // A positioned `::before` or `::after` is the usual way to paint a backdrop.
         if rule.declarations.iter().any(|it| it.property.starts_with("background"))
             && let Cow::Owned(owners) = pattern!("::?(?:before|after)").replace_all(&rule.selectors, "")
         {
-            add(&owners, true);
+            add(&owners, Subject::PseudoElement);
         }
     }
     indexed

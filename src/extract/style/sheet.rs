@@ -12,6 +12,8 @@ use super::value::media_matches;
 /// Nested rules repeat their parent's selector, which could otherwise double in size at each level.
 const LONGEST_NESTED_SELECTOR: usize = 2_000;
 
+const DEEPEST_BLOCK: usize = 16;
+
 pub struct Declaration<'a> {
     pub property: Cow<'a, str>,
     pub value: &'a str,
@@ -45,13 +47,18 @@ struct Reader<'a> {
     selectors: Option<Cow<'a, str>>,
     declarations: Vec<Declaration<'a>>,
     layered: bool,
+    depth: usize,
 }
 
 type Outcome<T> = Result<T, ParseError<()>>;
 
 impl<'a> Reader<'a> {
     fn body(&mut self, input: &mut Parser<'a>) {
-        RuleBodyParser::new(input, self).for_each(drop);
+        if self.depth < DEEPEST_BLOCK {
+            self.depth += 1;
+            RuleBodyParser::new(input, self).for_each(drop);
+            self.depth -= 1;
+        }
     }
 
     fn end_rule(&mut self) {
