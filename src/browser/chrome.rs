@@ -20,15 +20,15 @@ use crate::egress::{Egress, Gateway};
 
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// The headless shell first: it starts a tab in a quarter of the time.
+/// The headless shell first: it starts a tab in a quarter of the time. Chromium last: on Ubuntu it is a snap.
 const PROGRAMS: &[&str] = &[
     "chromium-headless-shell",
     "chrome-headless-shell",
-    "chromium",
-    "chromium-browser",
     "google-chrome-stable",
     "google-chrome",
     "/opt/google/chrome/chrome",
+    "chromium",
+    "chromium-browser",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
 ];

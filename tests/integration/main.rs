@@ -13,4 +13,5 @@ mod pool;
 mod reading;
 mod rendering;
 mod search;
+mod settings;
 mod support;

@@ -65,7 +65,7 @@
       isMoved ||= transform !== "none" || style.translate !== "none" || style.margin.includes("-");
     }
     const clips = overflow !== "visible" && element !== document.body && element !== document.documentElement;
-    let isSuspect = opacity < 0.1 || visibility !== around.visibility;
+    let isSuspect = Number(opacity) < 0.1 || visibility !== around.visibility;
     if (inner.hasBox && (isMoved || clips) && display !== "contents") {
       const box = element.getBoundingClientRect();
       if (isMoved && isOffScreen(box, position, around)) css += "margin-left:-99999px;";

@@ -1,0 +1,20 @@
+# The labelled pages that `make train` learns from.
+WCXB ?= ../shared/wcxb
+
+.PHONY: run test lint train
+
+run:
+	@scripts/prepare.sh run
+	cargo run --release --locked -- serve $(ARGS)
+
+test:
+	@scripts/prepare.sh test
+	cargo test --locked $(ARGS)
+
+lint:
+	@scripts/prepare.sh lint
+	scripts/lint.sh $(ARGS)
+
+train:
+	@scripts/prepare.sh build
+	cargo run --profile quick --example train -- fit $(WCXB) src/extract/content/model.bin

@@ -1,0 +1,10 @@
+const js = require("@eslint/js");
+const globals = require("globals");
+
+module.exports = [
+  js.configs.recommended,
+  {
+    files: ["**/*.js"],
+    languageOptions: { sourceType: "script", globals: { ...globals.browser, lectern: "writable" } },
+  },
+];
