@@ -30,7 +30,12 @@ pub async fn handle(
         _ if !has_target => fields.add_query(&uri),
         _ => {}
     }
-    let options = ReadOptions::parse(|name| header(&headers, name), &fields.values)?;
+    let mut options = ReadOptions::parse(|name| header(&headers, name), &fields.values)?;
+    // An upload has no address to put `#N` on.
+    if let Some(number) = fields.values.get("url").and_then(|url| url.as_str()?.strip_prefix('#')?.parse().ok()) {
+        options.page_number = Some(number);
+        fields.values.remove("url");
+    }
     if let Some(urls) = fields.values.get("urls").filter(|_| !has_target) {
         return loader::load(&toolbox.reader, urls, &options).await;
     }
@@ -73,6 +78,10 @@ fn respond(Reading { data, from_cache, stages }: &Reading, envelope: Envelope) -
     let timings: Vec<String> =
         stages.iter().map(|(name, time)| format!("{name};dur={:.1}", time.as_secs_f64() * 1e3)).collect();
     let headers = [("x-cache", if *from_cache { "hit" } else { "miss" }), ("server-timing", &timings.join(", "))];
+    // Bare HTML, text and chunks have no place for a warning.
+    let cursor = data.next_cursor.as_ref().map(|cursor| [("x-next-cursor", cursor)]);
+    let verdict = [("x-verdict", json!(data.verdict).as_str().unwrap_or_default().to_owned())];
+    let headers = (headers, cursor, verdict);
     match Some(envelope).filter(|it| *it == Envelope::Text).and_then(|_| data.png()) {
         Some(png) => {
             (headers, [(CONTENT_TYPE, "image/png")], [("x-usage-tokens", data.usage.tokens)], png).into_response()

@@ -11,6 +11,7 @@ use super::fields::{Fields, header};
 use crate::failure::Failure;
 use crate::reader::{ReadOptions, Usage};
 use crate::search::{self, Query};
+use crate::text::pattern;
 
 pub async fn handle(
     State(toolbox): Shared,
@@ -20,7 +21,10 @@ pub async fn handle(
 ) -> Result<Response, Failure> {
     toolbox.search.as_ref().ok_or(search::SearchError::NoProvider)?;
     fields.add_query(&uri);
-    let in_path = uri.path().get("/s/".len()..).filter(|words| !words.is_empty());
+    // Clients paste the words after the base URL, so a question mark among them looks like the start of parameters.
+    let has_parameters = uri.query().is_some_and(|query| pattern!(r"^&?[\w.%\[\]-]+=").is_match(query));
+    let path = uri.path_and_query().filter(|_| !has_parameters).map_or(uri.path(), |whole| whole.as_str());
+    let in_path = path.strip_prefix("/s/").filter(|words| !words.is_empty() && !words.starts_with('?'));
     if let Some(words) = in_path.filter(|words| *words != "search" || !fields.values.contains_key("q")) {
         fields.values.insert("q".into(), percent_decode_str(words).decode_utf8_lossy().into());
     }

@@ -6,7 +6,7 @@ use mime::Mime;
 use serde::de::IgnoredAny;
 
 use super::{DocumentError, Kind, Result, feed, office, xml};
-use crate::text::decode;
+use crate::text::{decode, pattern};
 
 const HEAD_BYTES: usize = 1024;
 const OLE_SIGNATURE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
@@ -19,6 +19,12 @@ const HTML_OPENERS: [&str; 28] = [
 
 /// Decides from the bytes, the Content-Type and the file name, either of which may be missing or wrong.
 pub fn identify(bytes: &[u8], content_type: Option<&str>, file_name: Option<&str>) -> Result<Kind> {
+    if bytes.is_empty() {
+        // A page or a source file may be empty; a document that is has failed to export or download.
+        let is_document = |label| pattern!(r"(?i)[./](?:pdf|docx|pptx|xlsx|csv)(?:$|;)|officedocument").is_match(label);
+        let is_lost = content_type.into_iter().chain(file_name).any(is_document);
+        return if is_lost { Err(DocumentError::Empty) } else { Ok(Kind::Html) };
+    }
     if let Some(kind) = by_signature(bytes) {
         return kind;
     }

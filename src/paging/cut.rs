@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use super::Bound;
-use super::structure::{Structure, Syntax, line_end, line_start};
+use super::structure::{Frame, Structure, Syntax, line_end, line_start};
 
 /// A link longer than the bound is given whole, unless it is longer than this.
 const LONGEST_UNBROKEN: usize = 2_048;
+/// More white space than this is paged like text, so that no part has to look far ahead.
+const LONGEST_GAP: usize = 4_096;
 
 #[derive(Debug)]
 pub struct Part {
@@ -21,11 +23,15 @@ pub fn cut(text: &str, structure: &Structure, range: Range<usize>, bound: Bound)
     loop {
         let reach = range.start + room.reach(&text[range.clone()]);
         let end = if reach == range.end { reach } else { boundary(text, structure, &range, reach, bound) };
-        let part = render(text, structure, range.start..end, bound);
+        let mut part = render(text, structure, range.start..end, bound);
+        if end > reach && structure.syntax == Syntax::Markdown && !bound.holds(&part) {
+            // What cannot be split leaves no room for a head.
+            part = text[range.start..end].trim_end().to_owned();
+        }
         // A closing fence, or tokens that merge differently at the cut, can still tip a part over.
         if end > reach || bound.holds(&part) {
             let rest = &text[end..range.end];
-            let is_done = rest.is_empty() || (structure.syntax == Syntax::Markdown && rest.trim().is_empty());
+            let is_done = rest.is_empty() || (structure.syntax == Syntax::Markdown && is_gap(rest));
             return Part { text: part, next: (!is_done).then_some(end) };
         }
         room.chars = Some(text[range.start..end].chars().count().saturating_sub(1));
@@ -34,12 +40,12 @@ pub fn cut(text: &str, structure: &Structure, range: Range<usize>, bound: Bound)
 
 /// `range` as a text of its own, with the head and the fence of any code block or table that it cuts through.
 pub(super) fn render(text: &str, structure: &Structure, range: Range<usize>, bound: Bound) -> String {
-    if structure.syntax == Syntax::Plain {
+    if structure.syntax != Syntax::Markdown {
         return text[range].to_owned();
     }
     // A head that would fill half of every part is not worth repeating.
-    let frame =
-        |at| structure.frame_at(at).filter(|it| bound.holds(&[&text[it.head.clone()], &it.fence].concat().repeat(2)));
+    let is_small = |head: &str, fence: &str| bound.holds(head) && bound.holds(&[head, fence].concat().repeat(2));
+    let frame = |at| structure.frame_at(at).filter(|frame| is_small(&text[frame.head.clone()], &frame.fence));
     let head = frame(range.start).map_or("", |frame| &text[frame.head.clone()]);
     match frame(range.end).filter(|frame| !frame.fence.is_empty() && range.end < text.len()) {
         Some(frame) => {
@@ -49,11 +55,14 @@ pub(super) fn render(text: &str, structure: &Structure, range: Range<usize>, bou
     }
 }
 
+fn is_gap(text: &str) -> bool {
+    text.len() <= LONGEST_GAP && text.trim_start().is_empty()
+}
+
 fn boundary(text: &str, structure: &Structure, range: &Range<usize>, reach: usize, bound: Bound) -> usize {
     let start = range.start;
     let block = structure.block_at(reach, text);
-    let body_end = block.start + text[block.clone()].trim_end().len();
-    if reach >= body_end && reach > start && !structure.is_heading(&block) {
+    if is_gap(&text[reach..block.end]) && reach > start && !structure.is_heading(&block) {
         return if structure.syntax == Syntax::Markdown { block.end.min(range.end) } else { reach };
     }
     // A heading belongs with what follows it.
@@ -61,25 +70,35 @@ fn boundary(text: &str, structure: &Structure, range: &Range<usize>, reach: usiz
     while between_blocks > start && structure.is_heading(&structure.block_at(between_blocks - 1, text)) {
         between_blocks = structure.block_at(between_blocks - 1, text).start;
     }
-    let fits_alone = || bound.holds(&text[block.start..body_end]);
+    let fits_alone = || bound.holds(text[block.clone()].trim_end());
     let is_half_full = (between_blocks.saturating_sub(start)) * 2 > reach - start;
     if block.start > start && (is_half_full || fits_alone()) {
         return if between_blocks > start { between_blocks } else { block.start };
     }
 
     let floor = block.start.max(start);
-    let mut line = line_start(text, reach);
+    // A part that began with a nested item would read as indented code.
+    let item = structure.items[..structure.items.partition_point(|item| *item <= reach)].last();
+    if let Some(item) = item.filter(|item| **item > floor) {
+        return *item;
+    }
+    // Looking back no further than the part's start keeps the paging of one huge line linear.
+    let line_at = |at: usize| start + line_start(&text[start..], at.saturating_sub(start));
+    let mut line = line_at(reach);
     // Neither a head without a line under it, nor a closing fence without a line above it.
     let frame = structure.frames.get(structure.frames.partition_point(|frame| frame.body.end < line));
-    match frame.filter(|frame| frame.head.start < line) {
-        Some(frame) if line <= frame.head.end => line = frame.head.start,
-        Some(frame) if line == frame.body.end && !frame.fence.is_empty() => line = line_start(text, line - 1),
+    let is_better_whole = |frame: &Frame| {
+        frame.head.start > floor && bound.less(&frame.fence).holds(&text[frame.head.start..frame.body.end])
+    };
+    match frame.filter(|frame| frame.head.start < line && line > start) {
+        Some(frame) if line <= frame.head.end || is_better_whole(frame) => line = frame.head.start,
+        Some(frame) if line == frame.body.end && !frame.fence.is_empty() => line = line_at(line - 1),
         _ => {}
     }
     if line > floor && structure.atom_around(line).is_none() {
         return line;
     }
-    let line = line_start(text, reach).max(start);
+    let line = line_at(reach);
     if floor > start && (structure.frame_at(reach).is_some() || bound.holds(&text[line..line_end(text, reach)])) {
         return floor;
     }

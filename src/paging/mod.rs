@@ -5,6 +5,7 @@ mod cut;
 mod outline;
 mod query;
 mod structure;
+mod terms;
 
 pub use chunks::{Chunking, chunks};
 pub use cut::{cut, title};
@@ -14,6 +15,8 @@ pub use structure::{Structure, Syntax};
 
 /// Longer runs are counted in pieces, since the tokenizer's time grows faster than a run's length.
 const LONGEST_RUN: usize = 4_096;
+/// In bytes.
+const LONGEST_TOKEN: usize = 128;
 
 /// Tokens in `cl100k_base`.
 pub fn tokens(text: &str) -> usize {
@@ -43,15 +46,17 @@ impl Bound {
     fn reach(self, text: &str) -> usize {
         let by_chars = self.chars.and_then(|chars| text.char_indices().nth(chars)).map_or(text.len(), |(at, _)| at);
         let Some(mut left) = self.tokens else { return by_chars };
+        // The tokenizer would scan to the end of a run, however far beyond the bound that is.
+        let window = text.floor_char_boundary(by_chars.min(left.saturating_mul(LONGEST_TOKEN)));
         let mut reach = 0;
-        for (length, tokens) in pieces(&text[..by_chars]) {
+        for (length, tokens) in pieces(&text[..window]) {
             if tokens > left {
                 // No token is shorter than a byte.
                 return text.floor_char_boundary(reach + left.min(length));
             }
             (reach, left) = (reach + length, left - tokens);
         }
-        by_chars
+        window
     }
 
     pub fn holds(self, text: &str) -> bool {

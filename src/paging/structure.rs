@@ -9,6 +9,8 @@ pub enum Syntax {
     Markdown,
     /// Blocks are what blank lines separate.
     Plain,
+    /// Plain text that may be Markdown: it has an outline, and is still cut to the byte.
+    Headed,
 }
 
 #[derive(Debug)]
@@ -36,6 +38,8 @@ pub struct Structure {
     pub(super) syntax: Syntax,
     /// The start of each top-level block.
     pub(super) blocks: Vec<usize>,
+    /// The start of each item of a top-level list.
+    pub(super) items: Vec<usize>,
     pub(super) headings: Vec<Heading>,
     pub(super) frames: Vec<Frame>,
     /// Links, images and code spans.
@@ -48,10 +52,21 @@ impl Structure {
     pub fn of(text: &str, syntax: Syntax) -> Self {
         let hash = ring::digest::digest(&ring::digest::SHA256, text.as_bytes());
         let digest = std::array::from_fn(|index| hash.as_ref()[index]);
-        let mut structure =
-            Self { syntax, blocks: vec![0], headings: Vec::new(), frames: Vec::new(), atoms: Vec::new(), digest };
+        let mut structure = Self {
+            syntax,
+            blocks: vec![0],
+            items: Vec::new(),
+            headings: Vec::new(),
+            frames: Vec::new(),
+            atoms: Vec::new(),
+            digest,
+        };
         match syntax {
             Syntax::Markdown => structure.read_markdown(text),
+            Syntax::Headed => {
+                structure.read_markdown(text);
+                (structure.frames, structure.atoms) = Default::default();
+            }
             Syntax::Plain => structure
                 .blocks
                 .extend(crate::text::pattern!(r"\n(?:[ \t\r]*\n)+").find_iter(text).map(|gap| gap.end())),
@@ -73,7 +88,7 @@ impl Structure {
             Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES).into_offset_iter()
         {
             if depth == 0 {
-                self.blocks.push(line_start(text, range.start));
+                self.blocks.push(text[..range.start].rfind(['\n', '\r']).map_or(0, |end| end + 1));
             }
             match &event {
                 Event::Start(Tag::Heading { level, .. }) if depth == 0 => {
@@ -85,6 +100,7 @@ impl Structure {
                         end: 0,
                     });
                 }
+                Event::Start(Tag::Item) if depth == 1 => self.items.push(line_start(text, range.start)),
                 Event::End(TagEnd::Heading(_)) => in_heading = false,
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => self.frames.push(fenced(text, &range)),
                 Event::Start(Tag::Table(_)) => {

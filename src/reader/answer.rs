@@ -156,7 +156,7 @@ impl Answer<'_> {
         let Self { mut data, mut warnings, options } = self;
         if options.formats.outline {
             data.outline = Some(main.outline().to_vec());
-        } else if data.next_cursor.is_some() && options.cursor.is_none() && main.syntax == Syntax::Markdown {
+        } else if data.next_cursor.is_some() && options.cursor.is_none() && main.syntax != Syntax::Plain {
             data.outline = Some(upper_levels(main.outline()));
         }
         if let Some((chunking, content)) = options.chunking.zip(data.content.as_ref()) {

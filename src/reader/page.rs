@@ -57,7 +57,7 @@ pub struct File {
 impl Body {
     /// Decides what the bytes are. The type and the name may be missing or wrong.
     pub fn identify(bytes: Bytes, content_type: Option<&str>, name: Option<&str>) -> Result<Self, ReadError> {
-        let kind = if bytes.is_empty() { Kind::Html } else { documents::identify(&bytes, content_type, name)? };
+        let kind = documents::identify(&bytes, content_type, name)?;
         let limit = if kind.is_binary() { MAX_FILE_BYTES } else { MAX_TEXT_BYTES };
         if bytes.len() > limit {
             return Err(ReadError::TooLarge(limit));

@@ -10,6 +10,7 @@ use crate::documents::{self, Document, Kind};
 use crate::dom::Dom;
 use crate::extract::{self, Extracted, Scope};
 use crate::paging::{self, Entry, Structure, Syntax};
+use crate::text::pattern;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Form {
@@ -90,12 +91,12 @@ impl View {
     fn of_document(document: Document, file: &File, url: &Url, options: &ViewOptions) -> Result<Self, ReadError> {
         let mut view = match document.body {
             documents::Body::Verbatim(content) => {
-                let is_markdown =
-                    file.kind == Kind::Text && crate::text::pattern!(r"(?m)^#{1,6} \S").is_match(&content);
-                Self::new(
-                    Extracted { content, ..Extracted::default() },
-                    if is_markdown { Syntax::Markdown } else { Syntax::Plain },
-                )
+                let syntax = match file.name.as_deref() {
+                    Some(name) if pattern!(r"(?i)\.(?:mdx?|markdown)$").is_match(name) => Syntax::Markdown,
+                    _ if file.kind == Kind::Text && pattern!(r"(?m)^#{1,6} \S").is_match(&content) => Syntax::Headed,
+                    _ => Syntax::Plain,
+                };
+                Self::new(Extracted { content, ..Extracted::default() }, syntax)
             }
             documents::Body::Html(html) => {
                 let title = document.title.or(file.name.clone()).unwrap_or_default();

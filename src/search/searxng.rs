@@ -59,6 +59,11 @@ impl Provider {
         let answer: Value = match fetched.last.status.as_u16() {
             200 => serde_json::from_slice(&fetched.body).unwrap_or_default(),
             403 => return Err(SearchError::JsonIsOff),
+            429 => {
+                return Err(SearchError::Provider(
+                    "It limits our requests: turn off server.limiter in its settings.yml.".into(),
+                ));
+            }
             status => return Err(SearchError::Provider(format!("It answered {status}."))),
         };
         let results =

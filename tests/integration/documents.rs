@@ -43,6 +43,9 @@ async fn every_way_to_upload_gives_the_same_content() {
     let bare = post().header("content-type", "application/pdf").body(pdf).reply().await;
     assert!(encoded.content().starts_with("# Harbour — report\n") && encoded.field("url").starts_with("blob:"));
     assert_eq!([multipart.content(), bare.content()], [encoded.content(); 2]);
+    let third = Form::new().part("pdf", Part::bytes(fixture("report.pdf")).file_name("a.pdf")).text("url", "#3");
+    let third = post().multipart(third).reply().await;
+    assert_eq!(third.content(), "# Harbour — report\n\n[page 3]\n\n港は夜明けに開きます。");
 }
 
 #[tokio::test]
@@ -57,4 +60,14 @@ async fn a_file_that_cannot_be_read_says_why() {
     for (bytes, cause) in files {
         lectern.request(Method::POST, "/r").body(bytes).reply().await.assert_fails(422, cause);
     }
+    let empty = Form::new().part("file", Part::bytes(Vec::new()).file_name("a.pdf"));
+    lectern.request(Method::POST, "/r").multipart(empty).reply().await.assert_fails(422, "empty");
+}
+
+#[tokio::test]
+async fn a_table_as_windows_saves_it_reads_like_a_clean_one() {
+    let windows: Vec<u8> = "\u{FEFF}Name;Fee\r\nZoë;4,50\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let site = Site::of([("/fees.csv", slowly(0, windows))]).await;
+    let reply = Lectern::start().read(site.url("/fees.csv")).reply().await;
+    assert_eq!(reply.content(), "# fees.csv\n\n| Name | Fee |\n| --- | --- |\n| Zoë | 4,50 |");
 }

@@ -140,6 +140,9 @@ async fn output_options_shape_the_markdown() {
     }
     let with = async |name, value| lectern.read(&url).header(name, value).reply().await;
     with("X-Token-Budget", "10").await.assert_fails(409, "budget");
+    with("X-Token-Budget", "0").await.ok();
+    let section_as_text = lectern.read(&url).header("X-Section", "Costs").header("X-Respond-With", "text");
+    section_as_text.reply().await.assert_fails(400, "Only Markdown");
     with("X-Robots-Txt", "nosy").await.assert_fails(409, "robots.txt");
     with("X-Robots-Txt", "*").await.ok();
     with("X-Target-Selector", "#none").await.assert_fails(422, "#none");

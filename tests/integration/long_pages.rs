@@ -43,6 +43,21 @@ async fn the_parts_hold_the_page_once_from_one_load() {
 }
 
 #[tokio::test]
+async fn bare_text_is_continued_by_a_header_and_joins_to_the_byte() {
+    let script = "# Moor the boat\nmoor --at quay  \n\n\n```\n".repeat(20);
+    let (site, lectern) = (Site::of([("/a.sh", slowly(0, script.clone()))]).await, Lectern::start());
+    let (mut joined, mut cursor) = (String::new(), String::new());
+    while joined.is_empty() || !cursor.is_empty() {
+        let request = lectern.read_text(site.url("/a.sh")).header("x-respond-with", "text");
+        let reply = request.header("x-max-chars", "100").header("x-cursor", &cursor).reply().await;
+        assert_eq!(reply.header("x-verdict"), "ok");
+        joined += &reply.ok().text;
+        cursor = reply.header("x-next-cursor").to_owned();
+    }
+    assert_eq!(joined, script);
+}
+
+#[tokio::test]
 async fn outline_section_and_query_find_one_fact() {
     let (site, lectern) = (Site::with_page(manual()).await, Lectern::start());
     let with = async |name, value: &str| lectern.read(site.url("/")).header(name, value).reply().await;

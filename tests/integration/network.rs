@@ -64,6 +64,42 @@ async fn proxy() -> (String, Arc<Mutex<Vec<String>>>) {
     (address, requests)
 }
 
+/// A SOCKS proxy of either version that takes IPv4 addresses and no password.
+async fn socks(mut client: TcpStream) -> std::io::Result<(u64, u64)> {
+    let (version, mut request) = (client.read_u8().await?, [0; 10]);
+    let (port, granted) = if version == 4 {
+        client.read_exact(&mut request[..8]).await?;
+        ([request[1], request[2]], &[0, 90, 0, 0, 0, 0, 0, 0][..])
+    } else {
+        let methods = client.read_u8().await?;
+        client.read_exact(&mut request[..methods.into()]).await?;
+        client.write_all(&[5, 0]).await?;
+        client.read_exact(&mut request).await?;
+        ([request[8], request[9]], &[5, 0, 0, 1, 0, 0, 0, 0, 0, 0][..])
+    };
+    client.write_all(granted).await?;
+    copy_bidirectional(&mut client, &mut TcpStream::connect(("127.0.0.1", u16::from_be_bytes(port))).await?).await
+}
+
+#[tokio::test]
+async fn socks_proxies_carry_both_engines() {
+    let (site, lectern) = (scripted_site().await, Lectern::start());
+    for scheme in ["socks4", "socks5"] {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let (proxy, tunnels) = (format!("{scheme}://{}", listener.local_addr().unwrap()), Arc::new(Mutex::new(0)));
+        let count = tunnels.clone();
+        tokio::spawn(async move {
+            while let Ok((client, _)) = listener.accept().await {
+                *count.lock().unwrap() += 1;
+                tokio::spawn(socks(client));
+            }
+        });
+        let reply = lectern.read(site.url("/")).header("x-proxy-url", proxy).reply().await;
+        assert_has(reply.content(), &["The script ran."]);
+        assert!(*tunnels.lock().unwrap() >= 2);
+    }
+}
+
 #[tokio::test]
 async fn certificates_are_verified_and_an_extra_authority_is_trusted() {
     let site = scripted_site().await;

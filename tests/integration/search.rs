@@ -57,6 +57,25 @@ async fn no_content_loads_no_page_and_site_narrows() {
 }
 
 #[tokio::test]
+async fn the_words_are_taken_as_each_client_sends_them() {
+    let site = Site::with_page(article()).await;
+    let searxng = provider(&[site.url("/")]).await;
+    let lectern = Lectern::with(&["--search-url", &searxng.base]);
+    for (path, sent) in [
+        ("/s/Who%20paid?%20And%20why", "q=Who+paid%3F+And+why&"),
+        ("/s/C++?count=1&page=2&hl=de&gl=at", "q=C%2B%2B&format=json&pageno=2&categories=general&language=de-AT"),
+        ("/s/search?q=quay&type=news", "q=quay&format=json&pageno=1&categories=news"),
+        ("/s/?q=quay&filetype=pdf&filetype=doc", "q=quay+filetype%3Apdf+OR+filetype%3Adoc&"),
+    ] {
+        // n8n names a format that Jina does not have.
+        let reply =
+            lectern.get(path).header("accept", "application/json").header("x-return-format", "json").reply().await;
+        assert!(["title", "url", "description", "content"].iter().all(|key| reply.data()[0][key].is_string()));
+        assert_has(searxng.asked().last().unwrap(), &[sent]);
+    }
+}
+
+#[tokio::test]
 async fn a_missing_or_closed_provider_says_what_to_do() {
     let lectern = Lectern::start();
     lectern.get("/s/quay").reply().await.assert_fails(503, "--search-url");

@@ -53,11 +53,14 @@ fn edge<'a>(lines: impl Iterator<Item = &'a Line>, page: &Page, body_size: f64) 
     let candidate = |line: &Line| {
         let main = line.main();
         let distance = main.baseline.min(page.height - main.baseline) / page.height;
-        (distance < WIDE_MARGIN && main.size < body_size * 1.25 && main.table_html.is_none()).then(|| EdgeLine {
+        let folio = [line.0.last(), line.0.first()].into_iter().find_map(|end| number(&end?.text));
+        // Journals set their running titles large, beside the page number.
+        let largest = body_size * if folio.is_some() && distance < MARGIN { 1.5 } else { 1.25 };
+        (distance < WIDE_MARGIN && main.size < largest && main.table_html.is_none()).then(|| EdgeLine {
             page: page.number,
             baseline: main.baseline,
             words: line.text().split([' ', '/']).filter(|word| !word.is_empty()).map(str::to_owned).collect(),
-            folio: [line.0.last(), line.0.first()].into_iter().find_map(|end| number(&end?.text)),
+            folio,
             in_margin: distance < MARGIN,
         })
     };

@@ -169,6 +169,12 @@ impl ReadOptions {
                 "Screenshots and injected scripts need a browser. Leave out X-Engine: direct.",
             ));
         }
+        if self.section.is_some() && !self.formats.markdown && (html || text) {
+            return Err(ReadError::option(
+                "section",
+                "Only Markdown has sections. Leave out X-Respond-With, or use X-Target-Selector.",
+            ));
+        }
         if self.query.is_some() && self.cursor.is_some() {
             return Err(ReadError::option("cursor", "A cursor continues a cut, not a query. Send one of the two."));
         }

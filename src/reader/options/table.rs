@@ -59,7 +59,7 @@ pub static OPTIONS: &[Spec] = &[
     option("query", &["X-Query"], Text, "The passages that best match these words, within the bound or 2,000 tokens",
         set!(query = |it| Some(it.text()?))),
     option("tokenBudget", &["X-Token-Budget"], Number, "Refuse with 409 if the answer would have more tokens",
-        set!(token_budget = |it| Some(it.positive()?))).body_wins(),
+        set!(token_budget = |it| it.flag().then(|| it.positive()).transpose()?)).body_wins(),
     option("markdownChunking", &["X-Markdown-Chunking"],
         Choice(&["false", "true", "h1", "h2", "h3", "h4", "h5", "structured", "s1", "s2", "s3", "s4", "s5"]),
         "Split at headings down to this level; the `s` forms repeat the headings above each chunk",
