@@ -30,8 +30,18 @@ pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
 ///
 /// A joiner, selector or direction mark stays where a script or an emoji needs it: alone, after a non-ASCII character.
 pub fn without_invisible(text: &str) -> Option<String> {
-    let is_printable_ascii = text.bytes().fold(true, |all, byte| all & matches!(byte, b'\t' | b'\n' | b' '..=b'~'));
-    if is_printable_ascii || !text.chars().any(|character| is_invisible(character) || is_modifier(character)) {
+    // Scripts and styles are long and nearly all ASCII, so pieces are ruled out by a test that vectorises.
+    let is_suspect = |byte: u8| byte >= 0x7F || (byte < b' ' && !matches!(byte, b'\t' | b'\n'));
+    let is_unwanted = |character: char| is_invisible(character) || is_modifier(character);
+    let mut suspects = text
+        .as_bytes()
+        .chunks(32)
+        .enumerate()
+        .filter(|(_, bytes)| bytes.iter().fold(false, |any, it| any | is_suspect(*it)));
+    let holds_unwanted = |(index, _)| {
+        text[text.floor_char_boundary(32 * index)..text.ceil_char_boundary(32 * (index + 1))].contains(is_unwanted)
+    };
+    if !suspects.any(holds_unwanted) {
         return None;
     }
     let mut clean = String::with_capacity(text.len());

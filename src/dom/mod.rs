@@ -180,7 +180,9 @@ impl<'a> Node<'a> {
 
     /// Whether `pattern` matches the class list or the id.
     pub fn is_named(self, pattern: &regex::Regex) -> bool {
-        self.attributes().any(|(name, value)| matches!(name, "class" | "id") && pattern.is_match(value))
+        // Each child may ask about its parent, so the cost must not grow with the parent's attribute.
+        let matches = |value: &str| pattern.is_match(&value[..value.floor_char_boundary(1_024)]);
+        self.attributes().any(|(name, value)| matches!(name, "class" | "id") && matches(value))
     }
 
     pub fn heading_level(self) -> Option<usize> {

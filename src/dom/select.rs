@@ -20,7 +20,8 @@ use super::{Dom, Node};
 const DEEPEST_BRACKET: usize = 24;
 const MOST_COMBINATORS: usize = 250;
 /// Rules times elements can grow with the square of a page's size. Real pages need a small part of this.
-const MOST_STEPS: usize = 100_000_000;
+const MOST_STEPS: usize = 50_000_000;
+const MOST_STEPS_FOR_A_NODE: usize = 100;
 
 pub struct SelectorList(Vec<Selector>);
 
@@ -101,7 +102,7 @@ fn is_too_complex(list: &str) -> bool {
 impl Dom {
     /// Whether selectors have used up their budget on this page. From then on none matches.
     pub fn is_matching_exhausted(&self) -> bool {
-        self.matching_steps.get() > MOST_STEPS
+        self.matching_steps.get() > MOST_STEPS + MOST_STEPS_FOR_A_NODE * self.node_count()
     }
 
     fn take_step(&self) -> bool {

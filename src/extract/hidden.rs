@@ -10,7 +10,7 @@ use crate::markdown::{self, Notes};
 const SMALLEST_LEGIBLE_FONT: f32 = 3.0;
 const FAINTEST_LEGIBLE: f32 = 0.05;
 /// The largest difference in any channel at which text still melts into its background.
-const SAME_COLOR_TOLERANCE: f32 = 12.0;
+const SAME_COLOR_TOLERANCE: f32 = 18.0;
 
 /// Why something cannot be seen.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -105,7 +105,7 @@ pub fn remove(dom: &Dom, notes: &mut Notes, removed: &mut Removed) -> Result<(),
         let mut inherited = around.inherit(&style, has_backdrop(node, &styles));
         // An unseen sheet may repaint anything between a background and its text, or undo `font-size: 0`.
         if unseen_sheets && style.background.is_none() && node.layout().block {
-            inherited.background = None;
+            inherited.background = inherited.background.filter(|_| node.name() == "p" && !node.has_attr("class"));
             if style.font_size.is_none() {
                 inherited.font_size = ROOT_FONT_SIZE;
             }
@@ -117,6 +117,7 @@ pub fn remove(dom: &Dom, notes: &mut Notes, removed: &mut Removed) -> Result<(),
         if markdown::is_formula(node) {
             // A formula hides its own source from view, and that source is what we want.
             skip_until = node.end();
+            remove_from_formula(node, &styles, removed);
             if let Some(cause) = inherited.hides_text() {
                 removed.take(node, cause.name());
             }
@@ -125,6 +126,19 @@ pub fn remove(dom: &Dom, notes: &mut Notes, removed: &mut Removed) -> Result<(),
     }
     panes::label(dom, &controls, notes);
     Ok(())
+}
+
+/// Removes the hidden parts of a formula, other than its MathML as a whole and its annotations.
+fn remove_from_formula(formula: Node, styles: &[Style], removed: &mut Removed) {
+    let math = formula.find("math");
+    let is_source = |node: Node| {
+        math.is_some_and(|math| node.contains(math) || !math.contains(node)) || node.name() == "annotation"
+    };
+    for node in formula.descendants().skip(1).filter(|node| node.is_element() && !is_source(*node)) {
+        if let Some(cause) = causes(node, &styles[node.id()]).next() {
+            removed.take(node, cause.name());
+        }
+    }
 }
 
 /// A table cell that is unseen but still laid out holds its column's place.
@@ -140,10 +154,11 @@ fn take(node: Node, cause: Cause, removed: &mut Removed) {
 /// Every reason why an element's own style keeps it from view.
 pub fn causes(node: Node, style: &Style) -> impl Iterator<Item = Cause> + use<> {
     let clips = style.has(Flag::ClipsOverflow) || matches!(node.name(), "iframe" | "img");
-    let flat = style.has_any(&[Flag::NoHeight, Flag::NoMaxHeight]) && !style.has(Flag::Padded);
+    let is_set_to = |size| style.has(size) && !style.has(Flag::Grows);
+    let flat = (is_set_to(Flag::NoHeight) || style.has(Flag::NoMaxHeight)) && !style.has(Flag::Padded);
     let offset = style.has_any(&[Flag::FarLeft, Flag::FarTop, Flag::FarRight, Flag::FarBottom]);
     let is_faint = style.opacity.is_some_and(|opacity| opacity <= FAINTEST_LEGIBLE);
-    let has_no_room = clips && (flat || style.has_any(&[Flag::NoWidth, Flag::NoMaxWidth]));
+    let has_no_room = clips && (flat || is_set_to(Flag::NoWidth) || style.has(Flag::NoMaxWidth));
     let is_away = (offset && style.has(Flag::Positioned))
         || (style.has(Flag::Fixed) && style.has(Flag::PastWindow))
         || style.has_any(&[Flag::FarMargin, Flag::FarTransform, Flag::FarIndent]);

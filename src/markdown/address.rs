@@ -25,14 +25,17 @@ pub struct Image {
     pub alt: String,
 }
 
-/// What an `<img>` shows once it has loaded. Spacers and tracking pixels give `None`.
+/// What an `<img>` shows once it has loaded. Spacers, tracking pixels and unnamed icons give `None`.
 pub fn image(node: Node, base: &Url) -> Option<Image> {
     let is_dot = |name| node.attr(name).is_some_and(|size| matches!(size.trim_end_matches("px"), "0" | "1"));
     let alt = description(node.attr("alt").unwrap_or(""));
     let source = real_source(node).and_then(|source| link(source, base)).map(String::from);
     let is_pixel = (is_dot("width") || is_dot("height")) && real_source(node) == node.attr("src");
+    let is_small =
+        |name| node.attr(name).and_then(|size| size.parse::<u32>().ok()).is_some_and(|size| (2..=32).contains(&size));
+    let is_icon = alt.is_empty() && is_small("width") && is_small("height");
     let source = source.or_else(|| node.attr("src").filter(|it| it.starts_with("data:image/")).map(str::to_owned));
-    (!is_pixel && (source.is_some() || !alt.is_empty())).then_some(Image { source, alt })
+    (!is_pixel && !is_icon && (source.is_some() || !alt.is_empty())).then_some(Image { source, alt })
 }
 
 pub fn real_source<'a>(image: Node<'a>) -> Option<&'a str> {

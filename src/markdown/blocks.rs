@@ -31,7 +31,8 @@ impl Writer<'_> {
                 self.end_heading(level.unwrap_or(1).clamp(1, 6));
             }
             "ul" | "ol" | "menu" | "dir" => self.list(node),
-            "hr" if self.output.joiner.is_none() && !self.style.plain => self.output.block(&self.style.rule),
+            "hr" if self.output.joiner.is_some() || self.style.plain || self.output.ends_with(&self.style.rule) => {}
+            "hr" => self.output.block(&self.style.rule),
             // The signature of a function in Sphinx: code, in all but its tags.
             "dt" if node.has_class("sig") => {
                 self.paragraph.text(&node.text(), Kind::Code, 0, None);

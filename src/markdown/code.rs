@@ -36,8 +36,9 @@ fn has_gutter(table: Node) -> bool {
     let names_code = |node: Node| node.is_named(pattern!("(?i-u)code|highlight|hljs|syntax|chroma"));
     first.following().find(|node| node.name() == "td").is_some_and(|code| {
         let holds_pre = |cell: Node| cell.descendants().take(6).any(|node| node.name() == "pre");
+        let holds_code = |cell: Node| holds_pre(cell) || cell.child_elements().any(|node| node.name() == "code");
         let counts_lines = || holds_pre(first) && holds_pre(code) && first.text_up_to(8).starts_with('1');
-        ((is_gutter(first) && (names_code(code) || names_code(table) || holds_pre(code))) || counts_lines())
+        ((is_gutter(first) && (names_code(code) || names_code(table) || holds_code(code))) || counts_lines())
             && is_numbers(first)
     })
 }

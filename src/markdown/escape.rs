@@ -64,7 +64,7 @@ pub fn inline(text: &str, context: Context, out: &mut String) {
             "_" => context.underscores && !both(|it| it == ' ') && !is_inside_word(&text[..at], rest),
             "[" => context.brackets || after == Some('^') || pattern!(r"^[^\[\]]*\]\(").is_match(rest),
             "]" => context.brackets || (context.links && after == Some('(')),
-            "<" => context.tags && pattern!(r"^(?:[A-Za-z/!?]|[^\s<>@]{1,64}@|[^\s>]{0,64}$)").is_match(rest),
+            "<" => context.tags && pattern!(r"^(?:[A-Za-z/!?]|[^\s<>@]{1,64}@|[A-Za-z0-9.+@_-]{0,64}$)").is_match(rest),
             "&" => pattern!("^#?[A-Za-z0-9]{1,32};").is_match(rest),
             "\\" => after.is_none_or(|it| it.is_ascii_punctuation()),
             "~" => context.tildes && !(both(|it| it == ' ') && at > 1 && rest.len() > 1),
@@ -137,7 +137,8 @@ pub fn destination(url: &str) -> String {
             _ => out.push(character),
         }
     }
-    out
+    // A parser would decode what looks like an entity.
+    if out.contains(';') { pattern!("&#?[A-Za-z0-9]+;").replace_all(&out, "\\$0").into_owned() } else { out }
 }
 
 /// A run of backticks longer than any in `code`.

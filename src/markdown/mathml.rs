@@ -3,17 +3,16 @@
 use crate::dom::Node;
 
 pub fn to_tex(node: Node) -> String {
-    let parts: Vec<String> = node.all_children().filter(|child| child.is_element()).map(to_tex).collect();
+    let parts: Vec<String> = node.child_elements().map(to_tex).collect();
     let part = |index: usize| parts.get(index).map_or("", String::as_str);
     let group = |tex: &str| if tex.chars().count() == 1 { tex.to_owned() } else { format!("{{{tex}}}") };
     let base = || {
-        let is_token =
-            node.all_children().find(|it| it.is_element()).is_some_and(|it| matches!(it.name(), "mi" | "mn" | "mo"));
+        let is_token = node.child_elements().next().is_some_and(|it| matches!(it.name(), "mi" | "mn" | "mo"));
         if is_token { part(0).to_owned() } else { group(part(0)) }
     };
     match node.name() {
         "mi" | "mn" | "mo" => token(node),
-        "mtext" | "ms" => format!("\\text{{{}}}", node.source_text().replace(['{', '}', '$', '\\'], " ")),
+        "mtext" | "ms" => format!("\\text{{{}}}", shown_text(node).replace(['{', '}', '$', '\\'], " ")),
         "mspace" => "\\;".to_owned(),
         "annotation" | "annotation-xml" | "mphantom" => String::new(),
         "mfrac" if node.attr("linethickness").is_some_and(|it| it.starts_with('0')) => {
@@ -36,15 +35,19 @@ pub fn to_tex(node: Node) -> String {
         "mtable" => format!("\\begin{{matrix}}{}\\end{{matrix}}", parts.join(" \\\\ ")),
         "mtr" | "mlabeledtr" => parts.join(" & "),
         "semantics" | "maction" => part(0).to_owned(),
-        _ if parts.is_empty() => symbols(node.source_text().trim()),
+        _ if parts.is_empty() => symbols(shown_text(node).trim()),
         _ => join(&parts),
     }
+}
+
+fn shown_text(node: Node) -> String {
+    node.descendants().filter_map(Node::as_text).collect()
 }
 
 fn token(node: Node) -> String {
     const FUNCTIONS: &str =
         "arccos arcsin arctan cos cosh cot csc det exp gcd inf lim ln log max min sec sin sinh sup tan tanh";
-    let text = node.source_text();
+    let text = shown_text(node);
     let text = text.trim();
     let font = match node.attr("mathvariant") {
         _ if FUNCTIONS.split(' ').any(|name| name == text) => return format!("\\{text}"),

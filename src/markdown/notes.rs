@@ -1,6 +1,7 @@
 //! What the writer must know that an element alone does not say: footnote numbers and the names of panes.
 
 use foldhash::{HashMap, HashMapExt};
+use percent_encoding::percent_decode_str;
 
 use crate::dom::{Dom, Node};
 use crate::text::pattern;
@@ -45,7 +46,8 @@ impl Notes {
         let by_id: HashMap<&str, Node> = anchors.collect();
         let mut uses: HashMap<String, usize> = HashMap::new();
         for (link, target) in markers {
-            let note = by_id.get(target).and_then(|target| note_around(*target));
+            let target = by_id.get(target).or_else(|| by_id.get(&*percent_decode_str(target).decode_utf8_lossy()));
+            let note = target.and_then(|target| note_around(*target));
             let Some(note) = note.filter(|note| note.id() > link.id() && !link.is_removed()) else { continue };
             let name: String = link.text_up_to(24).chars().filter(|it| it.is_alphanumeric()).collect();
             if name.is_empty() || name.len() > 12 {
@@ -54,7 +56,7 @@ impl Notes {
             let marker = link.parent().filter(|it| it.name() == "sup" && it.text_up_to(24) == link.text_up_to(24));
             self.markers.insert(marker.unwrap_or(link).id(), note.id());
             self.names.entry(note.id()).or_insert_with(|| {
-                by_id.get(target).filter(|label| label.name() == "dt").into_iter().for_each(|label| label.remove());
+                target.filter(|label| label.name() == "dt").into_iter().for_each(|label| label.remove());
                 note.descendants()
                     .filter(|node| leads_back(*node, node.id() <= note.id() + 3, &name, &by_id))
                     .for_each(Node::remove);
@@ -66,7 +68,7 @@ impl Notes {
 }
 
 fn marker_target<'a>(node: Node<'a>) -> Option<&'a str> {
-    let target = node.attr("href").filter(|_| node.name() == "a")?.strip_prefix('#')?;
+    let target = node.attr("href").filter(|_| node.name() == "a")?.split_once('#')?.1;
     let is_raised =
         node.parent().is_some_and(|it| it.name() == "sup") || node.child_elements().any(|it| it.name() == "sup");
     let says_so = node.role() == "doc-noteref" || node.is_named(pattern!("(?i-u)footnote[-_]?(?:ref|anchor)|fnref"));
@@ -90,7 +92,7 @@ fn note_around(target: Node) -> Option<Node> {
 }
 
 fn leads_back(node: Node, opens_note: bool, name: &str, by_id: &HashMap<&str, Node>) -> bool {
-    let target = node.attr("href").and_then(|href| by_id.get(href.strip_prefix('#')?));
+    let target = node.attr("href").and_then(|href| by_id.get(href.split_once('#')?.1));
     let label = || node.text_up_to(24).replace(|it: char| !it.is_alphanumeric(), "");
     node.role() == "doc-backlink"
         || node.is_named(pattern!("(?i-u)backlink|backref|fn-back|footnote-back|reversefootnote"))

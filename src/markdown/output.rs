@@ -30,6 +30,10 @@ impl Output {
         self.text.len()
     }
 
+    pub fn ends_with(&self, line: &str) -> bool {
+        self.text.strip_suffix(line).is_some_and(|before| before.ends_with("\n\n"))
+    }
+
     pub fn open(&mut self, marker: String, indent: String) {
         let indent = if self.containers.len() < MAX_INDENTED { indent } else { String::new() };
         self.containers.push(Container { marker: Some(marker), indent });

@@ -12,11 +12,20 @@ use crate::text::pattern;
 impl Writer<'_> {
     pub(super) fn text(&mut self, node: Node, text: &str) {
         let parent = node.parent().unwrap_or(node);
+        if is_icon(text) {
+            return self.paragraph.space();
+        }
         let may_hold_tex = !self.state.in_code && text.contains(['\\', '$']);
         let mut rest = text;
         if may_hold_tex && (self.has_typesetter || parent.is_named(pattern!(r"(?i-u)math|\b(?:la)?tex\b"))) {
+            // No formula may hold its own opening, or each unclosed one would be searched to the end.
             let delimited = pattern!(
-                r"(?s)\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$|(\\begin\{[a-z]+\*?\}.+\\end\{[a-z]+\*?\})|\$((?:[^$\s][^$]*)?[\\_^][^$]*[^$\s])\$"
+                r"(?sx)
+                \\\( ((?:[^\\]|\\[^(])+?) \\\)
+                | \\\[ ((?:[^\\]|\\[^\[])+?) \\\]
+                | \$\$ (.+?) \$\$
+                | (\\begin\{[a-z]+\*?\} (?:[^\\$]|\\[^(\[])+ \\end\{[a-z]+\*?\})
+                | \$ ((?:[^$\s][^$]*)? [\\_^] [^$]*[^$\s]) \$"
             );
             while let Some(found) = delimited.captures(rest) {
                 let (whole, [tex]) = found.extract();
@@ -71,8 +80,11 @@ impl Writer<'_> {
         match node.name() {
             "br" => return self.line_break(),
             "img" => return self.image(node),
+            // A silent loop with no controls is decoration.
+            "video" if node.has_attr("muted") && !node.has_attr("controls") => return,
             "video" => return self.embed(node, "Video"),
             "audio" => return self.embed(node, "Audio"),
+            "embed" | "object" if node.attr("type").is_some_and(|kind| kind.starts_with("image/")) => return,
             "embed" | "object" => return self.embed(node, "Embedded file"),
             "input" => {
                 self.markup(node, if node.has_attr("checked") { "[x]" } else { "[ ]" });
@@ -129,7 +141,8 @@ impl Writer<'_> {
     /// Writes the cents of a price that shows them small, without a decimal point. Returns whether it was one.
     fn cents(&mut self, node: Node) -> bool {
         let (text, before) = (node.text_up_to(4), self.paragraph.tail());
-        if !pattern!("^[0-9]{2}$").is_match(&text) || !pattern!(r"\p{Sc} ?[0-9][0-9,]*\.?$").is_match(before) {
+        let text = text.trim_start_matches('.');
+        if !pattern!("^[0-9]{2}$").is_match(text) || !pattern!(r"\p{Sc} ?[0-9][0-9,]*\.?$").is_match(before) {
             return false;
         }
         let point = if before.ends_with('.') { "" } else { "." };
@@ -145,8 +158,9 @@ impl Writer<'_> {
             return;
         }
         let text = node.text_up_to(40);
-        let is_ordinal = matches!(&*text, "st" | "nd" | "rd" | "th" | "er" | "re" | "e" | "ème" | "o" | "a")
-            && self.paragraph.tail().ends_with(|it: char| it.is_ascii_digit());
+        let is_ordinal =
+            matches!(&*text.to_lowercase(), "st" | "nd" | "rd" | "th" | "er" | "re" | "e" | "ème" | "o" | "a")
+                && self.paragraph.tail().ends_with(|it: char| it.is_ascii_digit());
         let reads_well =
             is_ordinal || text == "TM" || text.starts_with('[') || pattern!(r"^[^\w+−-]*$").is_match(&text);
         if reads_well || text.len() > 40 {
@@ -222,7 +236,8 @@ impl Writer<'_> {
             return Some(if label.starts_with("![") { label.to_owned() } else { String::new() });
         }
         let url = address::link(self.dom.node(id).attr("href")?, self.base)?;
-        self.link_to(&url, label)
+        let shows_target = label.starts_with("![") && label.ends_with(&format!("]({url})"));
+        if shows_target { None } else { self.link_to(&url, label) }
     }
 
     pub(super) fn link_to(&mut self, url: &Url, label: &str) -> Option<String> {
@@ -268,6 +283,11 @@ impl Writer<'_> {
         });
         self.output.block(&definitions.collect::<Vec<_>>().join("\n"));
     }
+}
+
+/// A private-use character alone means something only in the page's icon font.
+fn is_icon(text: &str) -> bool {
+    text.trim().strip_prefix(|it| matches!(it, '\u{E000}'..='\u{F8FF}')) == Some("")
 }
 
 /// In a link around several blocks, the one that names it: a Markdown link cannot span paragraphs.

@@ -81,7 +81,9 @@ pub fn holds_data(table: Node) -> bool {
         );
         has_headings |= cells(row).any(is_heading);
     }
-    if full_rows == 0 || table.find("h1").is_some() || (row_count == 1 && !has_headings) {
+    let is_plain = |cell: Node| cell.descendants().skip(1).all(|node| !node.layout().block);
+    let is_one_column = || has_headings && row_count > 2 && rows(table).flat_map(cells).all(is_plain);
+    if (full_rows == 0 && !is_one_column()) || table.find("h1").is_some() || (row_count == 1 && !has_headings) {
         return false;
     }
     let is_page_part = |cell: Node| {
@@ -155,6 +157,13 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
         } else if line.iter().any(|cell| !cell.is_empty()) {
             grid.rows.push(line);
         }
+    }
+    // One heading over every column is a title, and is said once.
+    if grid.header.len() > 1
+        && rows(table).next().is_some_and(|row| cells(row).count() == 1)
+        && grid.header.iter().all(|it| *it == grid.header[0])
+    {
+        grid.header.truncate(1);
     }
     grid.drop_empty_columns();
     grid

@@ -223,8 +223,8 @@ fn image_styles() {
 #[test]
 fn table_styles() {
     let with = |tables| markdown("<table><tr><th colspan=2>a<tr><td>b<td>&lt;c", Style { tables, ..Style::default() });
-    assert_eq!(with(Tables::Pipes), "| a | a |\n| --- | --- |\n| b | <c |");
-    assert_eq!(with(Tables::Text), "a a  \nb <c");
+    assert_eq!(with(Tables::Pipes), "| a | |\n| --- | --- |\n| b | <c |");
+    assert_eq!(with(Tables::Text), "a  \nb <c");
     assert_eq!(
         with(Tables::Html),
         "<table><tbody><tr><th colspan=\"2\">a</th></tr><tr><td>b</td><td>&lt;c</td></tr></tbody></table>"

@@ -41,6 +41,8 @@ pub enum Flag {
     NoMaxHeight,
     /// Padding gives a box of no height its size, as in the old trick for a fixed aspect ratio.
     Padded,
+    /// A flex item grows from its stated size, and a minimum overrides it.
+    Grows,
     ClipsOverflow,
     ClipRect,
     ClipPath,
@@ -55,7 +57,7 @@ pub enum Flag {
     Outlined,
     Transition,
     Animation,
-    /// A rule shows it when a checkbox or radio button is ticked.
+    /// A rule shows it when a box is ticked or a link to it is followed.
     Switchable,
     Struck,
     Unselectable,
@@ -72,6 +74,16 @@ pub enum Fact {
     FillColor(Paint),
     Background(Paint),
     KeepsLines(bool),
+}
+
+impl Fact {
+    /// Whether applying `self` leaves no trace of `earlier`.
+    pub fn replaces(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::Flag(flag, _), Self::Flag(other, _)) => *flag as u32 == *other as u32,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(earlier),
+        }
+    }
 }
 
 /// What the style of one element says, before inheritance.
@@ -114,6 +126,8 @@ impl Style {
 
 /// Appends what `property: value` says. `property` is in lower case.
 pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
+    let lone_term = value.strip_prefix("calc(").and_then(|rest| rest.trim_end().strip_suffix(')'));
+    let value = lone_term.filter(|term| !term.trim().contains(' ')).unwrap_or(value);
     let input = &mut Parser::new(value);
     let keyword = || Parser::new(value).expect_ident().map(|word| word.to_ascii_lowercase()).unwrap_or_default();
     let pixels = |input: &mut Parser| input.next().ok().and_then(Length::from_token).map(Length::roughly);
@@ -133,9 +147,11 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
         }
         "left" | "inset-inline-start" | "top" | "inset" => {
             let offset = pixels(input).unwrap_or(0.0);
+            // Half a width is how boxes are centred; that many pixels is not.
+            let is_before = offset <= if value.contains("px") { -500.0 } else { -FAR };
             match property {
-                "top" | "inset" => flag(Flag::FarTop, offset <= -FAR),
-                _ => flag(Flag::FarLeft, offset <= -FAR || offset >= 2.0 * VIEWPORT),
+                "top" | "inset" => flag(Flag::FarTop, is_before),
+                _ => flag(Flag::FarLeft, is_before || offset >= 2.0 * VIEWPORT),
             }
             if offset != 0.0 {
                 flag(Flag::PastWindow, offset >= VIEWPORT);
@@ -152,11 +168,15 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
             flag(Flag::FarMargin, top_and_left.into_iter().flatten().any(pulls_far));
         }
         "text-indent" => flag(Flag::FarIndent, pixels(input).is_some_and(|it| it <= -FAR || it >= VIEWPORT)),
-        "width" => flag(Flag::NoWidth, is_tiny(input)),
+        "width" | "inline-size" => flag(Flag::NoWidth, is_tiny(input)),
         "max-width" => flag(Flag::NoMaxWidth, is_tiny(input)),
-        "height" => flag(Flag::NoHeight, is_tiny(input)),
+        "height" | "block-size" => flag(Flag::NoHeight, is_tiny(input)),
         "max-height" => flag(Flag::NoMaxHeight, is_tiny(input)),
-        "padding-bottom" | "padding-top" | "min-height" if !is_tiny(input) => flag(Flag::Padded, true),
+        "padding-bottom" | "padding-top" | "min-height" if !is_tiny(input) && keyword() != "auto" => {
+            flag(Flag::Padded, true)
+        }
+        "flex" | "flex-grow" => flag(Flag::Grows, keyword() == "auto" || pixels(input).is_some_and(|it| it > 0.0)),
+        "min-width" if pixels(input).is_some_and(|it| it > 1.0) => flag(Flag::Grows, true),
         "padding" if value.contains('%') => flag(Flag::Padded, true),
         "overflow" | "overflow-x" | "overflow-y" => flag(Flag::ClipsOverflow, keyword() != "visible"),
         "clip" => flag(Flag::ClipRect, functions(input).iter().any(|(_, edges)| is_empty_rect(edges))),
@@ -167,6 +187,7 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
             flag(Flag::ScaledAway, steps.iter().any(scales_away));
             flag(Flag::FarTransform, steps.iter().any(|(name, by)| name.starts_with("translate") && moves_far(by)));
         }
+        "zoom" => flag(Flag::ScaledAway, lengths(input).iter().any(|it| is_nothing(it) && it.roughly() > 0.0)),
         "scale" => flag(Flag::ScaledAway, lengths(input).iter().take(2).any(is_nothing)),
         "translate" => flag(Flag::FarTransform, moves_far(&lengths(input))),
         "filter" => {
@@ -200,7 +221,11 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
             let is_weight = |it: &Length| matches!(it, Length::Pixels(weight) if *weight >= 100.0);
             facts.extend(lengths(input).into_iter().find(|it| !is_weight(it)).map(Fact::FontSize));
         }
-        "color" => facts.push(Fact::Color(paint(input))),
+        "color" => {
+            let (color, word) = (paint(input), keyword());
+            let is_known = word.is_empty() || pattern!("^(?:initial|revert|-webkit-)|text$").is_match(&word);
+            facts.extend((color != Paint::Unknown || is_known).then_some(Fact::Color(color)));
+        }
         "-webkit-text-fill-color" => facts.push(Fact::FillColor(paint(input))),
         "background-color" => facts.push(Fact::Background(Paint::parse(input).unwrap_or(Paint::Unknown))),
         "background" => background(input, facts),
@@ -218,14 +243,16 @@ fn takes_time(transition: &str) -> bool {
 
 fn display(keyword: &str) -> Option<Display> {
     Some(match keyword {
-        "" => return None,
         "none" => Display::None,
         "inline" => Display::Inline,
         "flex" | "inline-flex" => Display::Flex,
         "grid" => Display::Grid,
         "block" | "list-item" | "table" | "table-row" | "flow-root" => Display::Block,
         "inline-block" | "table-cell" => Display::InlineBlock,
-        _ => Display::ByTag,
+        "contents" | "initial" | "inherit" | "unset" | "revert" | "revert-layer" | "ruby" | "math" => Display::ByTag,
+        _ if ["table-", "inline-", "-webkit-", "ruby-"].iter().any(|it| keyword.starts_with(it)) => Display::ByTag,
+        // A browser skips what it does not know, and the earlier value stands.
+        _ => return None,
     })
 }
 
@@ -251,7 +278,7 @@ fn is_nothing(factor: &Length) -> bool {
 }
 
 fn moves_far(offsets: &[Length]) -> bool {
-    offsets.iter().any(|it| !matches!(it, Length::Fraction(_)) && it.roughly().abs() > 1.5 * VIEWPORT)
+    offsets.iter().any(|it| !matches!(it, Length::Fraction(_)) && !(-FAR..=1.5 * VIEWPORT).contains(&it.roughly()))
 }
 
 fn scales_away((name, factors): &(String, Vec<Length>)) -> bool {

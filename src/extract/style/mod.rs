@@ -20,28 +20,28 @@ use crate::text::pattern;
 
 /// One style for each node, by id.
 pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
-    let sheets: Vec<(u32, String)> =
-        dom.all_elements().filter(|&node| is_live_sheet(node)).map(|it| (it.scope(), it.source_text())).collect();
+    let sheets = live_sheets(dom);
     let rules: Vec<(u32, sheet::Rule)> =
         sheets.iter().flat_map(|(scope, css)| sheet::rules(css).into_iter().map(|rule| (*scope, rule))).collect();
-    let variables = Variables::of(rules.iter().flat_map(|(_, rule)| &rule.declarations));
-    let selectors = parse_selectors(&rules);
-    let index = Index::of(&selectors);
+    let blocks = dom.all_elements().map(Node::own_style).filter(|block| block.contains("--"));
+    let inline: Vec<Declaration> =
+        blocks.collect::<foldhash::HashSet<_>>().into_iter().flat_map(sheet::declarations).collect();
+    let variables = Variables::of(rules.iter().flat_map(|(_, rule)| &rule.declarations).chain(&inline));
+    let selectors = parse_selectors(&rules, &Names::of(dom));
+    let mut indexes: HashMap<u32, Index> = HashMap::new();
+    selectors.iter().for_each(|indexed| indexes.entry(rules[indexed.rule].0).or_default().add(indexed));
     let facts: Vec<OnceCell<Facts>> = rules.iter().map(|_| OnceCell::new()).collect();
 
     let mut own_facts: HashMap<&str, Facts> = HashMap::new();
     let mut styles = vec![Style::default(); dom.node_count()];
     let mut matcher = Matcher::default();
     let mut matched: Vec<&Indexed> = Vec::new();
-    for node in dom.all_elements() {
+    for node in dom.root().descendants().filter(|node| node.is_element()) {
         matched.clear();
         if !selectors.is_empty() {
             matcher.visit(node);
-            for candidate in index.candidates(node) {
-                if matcher.matches(&candidate.selector, node) && rules[candidate.rule].0 == node.scope() {
-                    matched.push(candidate);
-                }
-            }
+            let candidates = indexes.get(&node.scope()).into_iter().flat_map(|index| index.candidates(node));
+            matched.extend(candidates.filter(|candidate| matcher.matches(&candidate.selector, node)));
         }
         if dom.is_matching_exhausted() {
             return Err(ExtractError::TooMuchStyle);
@@ -54,7 +54,7 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
         if matched.iter().any(|it| it.subject == Subject::PseudoElement && facts_of(it).paints()) {
             style.apply(Fact::Flag(Flag::Backdrop, true));
         }
-        if matched.iter().any(|it| it.subject == Subject::WhenTicked && facts_of(it).shows()) {
+        if matched.iter().any(|it| it.subject == Subject::WhenSwitched && facts_of(it).shows()) {
             style.apply(Fact::Flag(Flag::Switchable, true));
         }
         let own = Some(node.own_style()).filter(|block| !block.is_empty());
@@ -68,6 +68,17 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
             .for_each(|it| style.apply(*it));
     }
     Ok(styles)
+}
+
+/// Each sheet with its scope. Components repeat theirs with every instance, and only the last copy matters.
+fn live_sheets(dom: &Dom) -> Vec<(u32, &str)> {
+    let elements = dom.root().subtree().rev().filter(|&node| is_live_sheet(node));
+    let mut sheets: Vec<_> =
+        elements.filter_map(|it| Some((it.scope(), it.all_children().next()?.as_text()?))).collect();
+    let mut seen = foldhash::HashSet::default();
+    sheets.retain(|sheet| seen.insert(*sheet));
+    sheets.reverse();
+    sheets
 }
 
 /// Whether rules that we cannot see may apply as well.
@@ -172,7 +183,7 @@ impl Facts {
     }
 }
 
-/// Custom properties that have a single value in all the sheets. The others would need inheritance, and stay unknown.
+/// Custom properties that have a single value in the whole page. The others would need inheritance, and stay unknown.
 struct Variables<'a>(HashMap<&'a str, Option<&'a str>>);
 
 impl<'a> Variables<'a> {
@@ -186,7 +197,7 @@ impl<'a> Variables<'a> {
     }
 
     fn facts(&self, declarations: &[Declaration]) -> Facts {
-        let mut facts = Facts::default();
+        let (mut facts, mut latest) = (Facts::default(), Vec::new());
         for declaration in declarations {
             let name = declaration.value.trim().strip_prefix("var(").and_then(|rest| rest.split([',', ')']).next());
             let value = name.map(str::trim).and_then(|name| {
@@ -194,7 +205,11 @@ impl<'a> Variables<'a> {
                 beside.map(|other| other.value).or_else(|| *self.0.get(name)?)
             });
             let list = if declaration.important { &mut facts.important } else { &mut facts.normal };
-            declaration::read(&declaration.property, value.unwrap_or(declaration.value), list);
+            declaration::read(&declaration.property, value.unwrap_or(declaration.value), &mut latest);
+            for fact in latest.drain(..) {
+                list.retain(|earlier| !fact.replaces(earlier));
+                list.push(fact);
+            }
         }
         facts
     }
@@ -211,19 +226,39 @@ struct Indexed {
 enum Subject {
     Element,
     PseudoElement,
-    WhenTicked,
+    WhenSwitched,
 }
 
-fn parse_selectors(rules: &[(u32, sheet::Rule)]) -> Vec<Indexed> {
+/// The classes and ids that a page uses. Most of a site's rules are for other pages, and need not be parsed.
+struct Names<'a>(foldhash::HashSet<&'a str>);
+
+impl<'a> Names<'a> {
+    fn of(dom: &'a Dom) -> Self {
+        let has_sheets = dom.all_elements().any(is_live_sheet);
+        let elements = dom.all_elements().take_while(|_| has_sheets);
+        Self(elements.flat_map(|node| node.classes().chain(node.attr("id"))).collect())
+    }
+
+    /// Errs towards yes: only a list without escapes, strings or brackets is judged.
+    fn could_match(&self, list: &str) -> bool {
+        let is_used = |rest: &str| {
+            let end = rest.find(|it: char| it.is_ascii() && !it.is_ascii_alphanumeric() && it != '-' && it != '_');
+            self.0.contains(&rest[..end.unwrap_or(rest.len())])
+        };
+        list.contains(['\\', '(', '[', '/']) || list.split(',').any(|it| it.split(['.', '#']).skip(1).all(is_used))
+    }
+}
+
+fn parse_selectors(rules: &[(u32, sheet::Rule)], names: &Names) -> Vec<Indexed> {
     let mut indexed = Vec::new();
-    for (index, (_, rule)) in rules.iter().enumerate() {
+    for (index, (_, rule)) in rules.iter().enumerate().filter(|(_, (_, rule))| names.could_match(&rule.selectors)) {
         let mut add = |source: &str, subject| {
             let selectors = SelectorList::parse(source).map(SelectorList::into_selectors).unwrap_or_default();
             indexed.extend(selectors.into_iter().map(|selector| Indexed { selector, rule: index, subject }));
         };
         add(&rule.selectors, Subject::Element);
-        if rule.selectors.contains(":checked") {
-            add(&rule.selectors.replace(":checked", ":not(:disabled)"), Subject::WhenTicked);
+        if let Cow::Owned(switched) = pattern!(":checked|:target").replace_all(&rule.selectors, ":not(:disabled)") {
+            add(&switched, Subject::WhenSwitched);
         }
         // A positioned `::before` or `::after` is the usual way to paint a backdrop.
         if rule.declarations.iter().any(|it| it.property.starts_with("background"))
@@ -235,7 +270,7 @@ fn parse_selectors(rules: &[(u32, sheet::Rule)]) -> Vec<Indexed> {
     indexed
 }
 
-/// Selectors by what an element needs in order to match them.
+/// The selectors of one document or shadow root, by what an element needs in order to match them.
 #[derive(Default)]
 struct Index<'a> {
     ids: HashMap<&'a str, Vec<&'a Indexed>>,
@@ -246,19 +281,15 @@ struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    fn of(selectors: &'a [Indexed]) -> Self {
-        let mut index = Self::default();
-        for indexed in selectors {
-            match indexed.selector.key() {
-                SelectorKey::Id(id) => index.ids.entry(id).or_default(),
-                SelectorKey::Class(class) => index.classes.entry(class).or_default(),
-                SelectorKey::Tag(tag) => index.tags.entry(tag).or_default(),
-                SelectorKey::Attribute(name) => index.attributes.entry(name).or_default(),
-                SelectorKey::Any => &mut index.others,
-            }
-            .push(indexed);
+    fn add(&mut self, indexed: &'a Indexed) {
+        match indexed.selector.key() {
+            SelectorKey::Id(id) => self.ids.entry(id).or_default(),
+            SelectorKey::Class(class) => self.classes.entry(class).or_default(),
+            SelectorKey::Tag(tag) => self.tags.entry(tag).or_default(),
+            SelectorKey::Attribute(name) => self.attributes.entry(name).or_default(),
+            SelectorKey::Any => &mut self.others,
         }
-        index
+        .push(indexed);
     }
 
     fn candidates(&self, node: Node) -> impl Iterator<Item = &'a Indexed> {

@@ -28,6 +28,10 @@ impl Paint {
                 let (red, green, blue) = hsl_to_rgb(hue, part(color.saturation), part(color.lightness));
                 Self::Color([red, green, blue].map(|channel| (channel * 255.0).round() as u8), part(color.alpha))
             }
+            CssColor::Oklch(color) if color.chroma.unwrap_or(0.0) < 0.005 => {
+                let grey = color.lightness.unwrap_or(0.0).clamp(0.0, 1.0).powf(3.0 / 2.2);
+                Self::Color([(grey * 255.0).round() as u8; 3], color.alpha.unwrap_or(0.0))
+            }
             _ => Self::Unknown,
         })
     }

@@ -48,6 +48,17 @@ fn a_long_table_keeps_every_row() {
 }
 
 #[test]
+fn a_sheet_repeated_with_each_component_stays_within_the_budget() {
+    let sheet = "<style>* { color: navy } b { display: none }</style>";
+    for component in [
+        format!("<p>{sheet}a<b>b</b></p>"),
+        format!("<p><template shadowrootmode=open>{sheet}a<b>b</b></template></p>"),
+    ] {
+        assert_eq!(whole_page(&component.repeat(8_000)).content, ["a"; 8_000].join("\n\n"));
+    }
+}
+
+#[test]
 fn spans_cannot_multiply_the_output() {
     let html = format!("<table><tr><th>a<th>b{}", "<tr><td colspan=1000 rowspan=1000>c<td>d".repeat(1_000));
     assert!(whole_page(&html).content.len() < 20 * html.len());
