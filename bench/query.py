@@ -106,7 +106,10 @@ def main() -> None:
     options = parser.parse_args()
 
     with documentation() as site, service(options.program) as lectern:
-        rows = [measure(file, lectern, site, options.tokens, options.format) for file in options.files]
+        rows = [
+            measure(file, lectern, site, options.tokens, options.format)
+            for file in options.files
+        ]
     print("\n| Set | Questions | Median tokens in a page | Query | Plain cut |")
     print("|---|---|---|---|---|", *rows, sep="\n")
 

@@ -23,10 +23,11 @@ pub async fn handle(
     fields.add_query(&uri);
     // Clients paste the words after the base URL, so a question mark among them looks like the start of parameters.
     let has_parameters = uri.query().is_some_and(|query| pattern!(r"^&?[\w.%\[\]-]+=").is_match(query));
-    let path = uri.path_and_query().filter(|_| !has_parameters).map_or(uri.path(), |whole| whole.as_str());
-    let in_path = path.strip_prefix("/s/").filter(|words| !words.is_empty() && !words.starts_with('?'));
+    let rest = uri.query().filter(|_| !has_parameters).map(|rest| format!("?{}", rest.replace('+', " ")));
+    let in_path = uri.path().get("/s/".len()..).filter(|words| !words.is_empty());
     if let Some(words) = in_path.filter(|words| *words != "search" || !fields.values.contains_key("q")) {
-        fields.values.insert("q".into(), percent_decode_str(words).decode_utf8_lossy().into());
+        let words = words.to_owned() + &rest.unwrap_or_default();
+        fields.values.insert("q".into(), percent_decode_str(&words).decode_utf8_lossy().into());
     }
     let query = Query::parse(|name| header(&headers, name), &fields.values)?;
     let options = ReadOptions::parse(|name| header(&headers, name), &fields.values)?;

@@ -30,6 +30,20 @@ fn pieces(text: &str) -> impl Iterator<Item = (usize, usize)> {
     runs.map(|run| (run.len(), tokenizer.bpe.count(run)))
 }
 
+/// How many bytes at the start of a piece that is too long take no more than `most` tokens.
+fn start_within(piece: &[u8], most: usize) -> usize {
+    let (mut fits, mut is_over) = (0, piece.len());
+    while fits + 1 < is_over {
+        let middle = fits.midpoint(is_over);
+        if bpe_openai::cl100k_base().bpe.count(&piece[..middle]) <= most {
+            fits = middle;
+        } else {
+            is_over = middle;
+        }
+    }
+    fits
+}
+
 /// The most that one answer may hold.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Bound {
@@ -51,8 +65,7 @@ impl Bound {
         let mut reach = 0;
         for (length, tokens) in pieces(&text[..window]) {
             if tokens > left {
-                // No token is shorter than a byte.
-                return text.floor_char_boundary(reach + left.min(length));
+                return text.floor_char_boundary(reach + start_within(&text.as_bytes()[reach..reach + length], left));
             }
             (reach, left) = (reach + length, left - tokens);
         }

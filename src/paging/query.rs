@@ -11,15 +11,20 @@ use crate::text::pattern;
 
 const DEFAULT_TOKENS: usize = 2_000;
 /// A topic longer than this many characters is ranked in pieces, so that one cannot fill the answer.
-const PASSAGE_CHARS: usize = 450;
-const SATURATION: f32 = 0.9;
-const LENGTH_BIAS: f32 = 0.4;
+const PASSAGE_CHARS: usize = 280;
+/// An example is of little use in pieces.
+const CODE_CHARS: usize = 700;
+const SATURATION: f32 = 1.2;
+const LENGTH_BIAS: f32 = 0.5;
+/// Below 1, since a rare word in a question is as often the asker's own word as a telling one.
+const RARITY_POWER: f32 = 0.8;
 /// What a passage gains from matches in the one before and the one after it, in its heading and in its label.
-const NEIGHBOUR_WEIGHT: f32 = 0.15;
+const NEIGHBOUR_WEIGHT: f32 = 0.1;
 const HEADING_WEIGHT: f32 = 0.3;
 const LABEL_WEIGHT: f32 = 0.7;
-/// A topic's first passage says what it is, so it is drawn this far towards the best of them.
-const LEAD_PULL: f32 = 0.6;
+/// A topic's first passage says what it is, so it is drawn this far towards the best of them, and then favoured.
+const LEAD_PULL: f32 = 0.8;
+const LEAD_WEIGHT: f32 = 1.25;
 /// Passages that score less than this share of the best are left out even if there is room.
 const WEAKEST: f32 = 0.2;
 const MAX_TRIED: usize = 200;
@@ -50,9 +55,9 @@ pub fn query(text: &str, structure: &Structure, range: Range<usize>, question: &
     let mut matcher = Matcher::new(question);
     let topics = topics(text, structure, range.clone());
     // Under a tight bound, a passage of the usual size would be cut before its match.
-    let size = [bound.chars.map(|chars| chars / 2), bound.tokens].into_iter().flatten().fold(PASSAGE_CHARS, usize::min);
+    let largest = [bound.chars.map(|chars| chars / 2), bound.tokens].into_iter().flatten().fold(CODE_CHARS, usize::min);
     let passages: Vec<Passage> =
-        topics.iter().flat_map(|topic| split(text, structure, topic, size.max(40), &mut matcher)).collect();
+        topics.iter().flat_map(|topic| split(text, structure, topic, largest.max(40), &mut matcher)).collect();
     let scores = score(text, structure, &passages, &mut matcher);
     let mut ranked: Vec<usize> = (0..passages.len()).filter(|index| scores[*index] > 0.0).collect();
     ranked.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
@@ -111,12 +116,13 @@ fn split<'a>(
     text: &str,
     structure: &Structure,
     topic: &'a Topic,
-    size: usize,
+    largest: usize,
     matcher: &mut Matcher,
 ) -> Vec<Passage<'a>> {
     let mut passages = Vec::new();
     let (mut next, end) = (Some(topic.body.start), topic.body.end);
     while let Some(start) = next {
+        let size = if text[start..].starts_with("```") { largest } else { largest.min(PASSAGE_CHARS) };
         // Link targets are long, and are not what a passage says.
         let window = &text[start..text.floor_char_boundary(end.min(start + 2 * size))];
         let targets: usize = pattern!(r"\]\([^\s)]*").find_iter(window).map(|target| target.len()).sum();
@@ -133,8 +139,10 @@ fn score(text: &str, structure: &Structure, passages: &[Passage], matcher: &mut 
     let mean_length = (passages.iter().map(|passage| passage.length).sum::<usize>() as f32 / total).max(1.0);
     let mut holding = vec![0.0; matcher.signs.len()];
     passages.iter().flat_map(|passage| passage.counts.keys()).for_each(|sign| holding[*sign] += 1.0);
-    let rarities: Vec<f32> =
-        holding.iter().map(|holding| (1.0 + (total - holding + 0.5) / (holding + 0.5)).ln()).collect();
+    let rarities: Vec<f32> = holding
+        .iter()
+        .map(|holding| (1.0 + (total - holding + 0.5) / (holding + 0.5)).ln().powf(RARITY_POWER))
+        .collect();
     let headings: Vec<Counts> = structure.headings.iter().map(|heading| matcher.count(&heading.text).0).collect();
 
     let mut scores = Vec::new();
@@ -154,15 +162,15 @@ fn score(text: &str, structure: &Structure, passages: &[Passage], matcher: &mut 
             let damping = SATURATION * (1.0 - LENGTH_BIAS + LENGTH_BIAS * passage.length as f32 / mean_length);
             let mut by_term = BTreeMap::new();
             for (sign, count) in counts {
-                let Sign { term, weight } = matcher.signs[sign];
+                let Sign { term, weight, plain } = matcher.signs[sign];
                 let best: &mut f32 = by_term.entry(term).or_default();
-                *best = best.max(weight * rarities[sign] * count / (count + damping));
+                *best = best.max(weight * rarities[sign].min(rarities[plain]) * count / (count + damping));
             }
             scores.push(by_term.values().sum::<f32>());
         }
         let best = scores[lead..].iter().copied().fold(0.0, f32::max);
         if !topic.label.is_empty() {
-            scores[lead] += LEAD_PULL * (best - scores[lead]);
+            scores[lead] = LEAD_WEIGHT * (scores[lead] + LEAD_PULL * (best - scores[lead]));
         }
     }
     scores

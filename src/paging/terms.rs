@@ -8,8 +8,8 @@ use crate::text::{is_unspaced, pattern};
 
 const MAX_TERMS: usize = 128;
 const SYNONYM_WEIGHT: f32 = 0.6;
-const PREFIX_WEIGHT: f32 = 0.5;
-const PAIR_WEIGHT: f32 = 0.4;
+const PART_WEIGHT: f32 = 0.65;
+const PAIR_WEIGHT: f32 = 0.5;
 /// Two words count as a pair up to this far apart.
 const PAIR_DISTANCE: usize = 3;
 /// Questions are full of these, and in a manual they are rare enough to look telling.
@@ -24,12 +24,14 @@ pub struct Sign {
     /// A term counts once, by the best of its signs.
     pub term: usize,
     pub weight: f32,
+    /// The sign that this one stands in for, and so cannot be more telling than.
+    pub plain: usize,
 }
 
 /// How often each sign occurs.
 pub type Counts = HashMap<usize, f32>;
 
-/// A term's own word, a word that shares its start, and the term near the next one.
+/// A term's own word, a word that holds or abbreviates it, and the term near the next one.
 const SIGN_KINDS: usize = 3;
 
 pub struct Matcher {
@@ -57,8 +59,12 @@ impl Matcher {
             }
         }
         let own_signs = |term| {
-            [(term, 1.0), (term, PREFIX_WEIGHT), (stems.len() + term, PAIR_WEIGHT)]
-                .map(|(term, weight)| Sign { term, weight })
+            let plain = term * SIGN_KINDS;
+            [
+                Sign { term, weight: 1.0, plain },
+                Sign { term, weight: PART_WEIGHT, plain },
+                Sign { term: stems.len() + term, weight: PAIR_WEIGHT, plain: plain + 2 },
+            ]
         };
         let mut signs: Vec<Sign> = (0..stems.len()).flat_map(own_signs).collect();
         let mut synonyms: HashMap<String, Vec<usize>> = HashMap::default();
@@ -67,7 +73,7 @@ impl Matcher {
             for term in (0..stems.len()).filter(|term| group.contains(&stems[*term])) {
                 for synonym in group.iter().filter(|stem| !stems.contains(stem)) {
                     synonyms.entry(synonym.clone()).or_default().push(signs.len());
-                    signs.push(Sign { term, weight: SYNONYM_WEIGHT });
+                    signs.push(Sign { term, weight: SYNONYM_WEIGHT, plain: term * SIGN_KINDS });
                 }
             }
         }
@@ -105,11 +111,11 @@ impl Matcher {
     fn signs_of(&self, word: &str) -> Vec<usize> {
         let word = folded(word);
         let stem = self.stemmer.stem(&word);
-        let begins = |long: &str, short: &str| short.len() >= 4 && short.is_ascii() && long.starts_with(short);
+        let is_long = |part: &str| part.len() >= 4 && part.is_ascii();
         let own = self.stems.iter().enumerate().filter_map(|(term, wanted)| {
             let is_same = *wanted == stem;
-            (is_same || begins(&word, wanted) || begins(wanted, &word))
-                .then(|| term * SIGN_KINDS + usize::from(!is_same))
+            let is_part = (is_long(wanted) && word.contains(wanted)) || (is_long(&word) && wanted.starts_with(&word));
+            (is_same || is_part).then(|| term * SIGN_KINDS + usize::from(!is_same))
         });
         own.chain(self.synonyms.get(&*stem).into_iter().flatten().copied()).collect()
     }

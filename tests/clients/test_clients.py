@@ -126,7 +126,9 @@ class LangChain(unittest.TestCase):
     def test_the_whole_question_reaches_the_provider(self):
         tool = JinaSearch(search_wrapper=self.wrapper())
         for words in ["C++ & TCP/IP 港 100%", "Who paid? And why?", "Who paid?"]:
-            self.assertIn(words.rstrip("?"), json.loads(tool.invoke(words))[0]["snippet"])
+            self.assertIn(
+                words.rstrip("?"), json.loads(tool.invoke(words))[0]["snippet"]
+            )
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ async fn the_words_are_taken_as_each_client_sends_them() {
     let searxng = provider(&[site.url("/")]).await;
     let lectern = Lectern::with(&["--search-url", &searxng.base]);
     for (path, sent) in [
-        ("/s/Who%20paid?%20And%20why", "q=Who+paid%3F+And+why&"),
+        ("/s/Who%20paid?+And%20why", "q=Who+paid%3F+And+why&"),
         ("/s/C++?count=1&page=2&hl=de&gl=at", "q=C%2B%2B&format=json&pageno=2&categories=general&language=de-AT"),
         ("/s/search?q=quay&type=news", "q=quay&format=json&pageno=1&categories=news"),
         ("/s/?q=quay&filetype=pdf&filetype=doc", "q=quay+filetype%3Apdf+OR+filetype%3Adoc&"),
