@@ -25,7 +25,7 @@ lint_rust() {
 lint_python() {
     [[ -x $tools/python/bin/pip ]] || python3 -m venv "$tools/python"
     "$tools/python/bin/pip" install --quiet --disable-pip-version-check "${python_tools[@]}"
-    each '*.py' -- "$tools/python/bin/ruff" check --no-cache --config scripts/lint/ruff.toml
+    each '*.py' -- "$tools/python/bin/ruff" check --no-cache --output-format concise --config scripts/lint/ruff.toml
     each '*.py' ':!tests' -- "$tools/python/bin/mypy" --strict --cache-dir "$tools/mypy"
 }
 
@@ -37,7 +37,7 @@ lint_javascript() {
 }
 
 lint_shell() {
-    each '*.sh' .ci/run -- shellcheck
+    each '*.sh' '*/run' -- shellcheck
 }
 
 [[ $# -gt 0 ]] || set -- shell python javascript rust

@@ -27,7 +27,7 @@ RENDERED = "A script wrote this last sentence."
 class Site(BaseHTTPRequestHandler):
     """One page, and a scripted search in SearXNG's format whose snippets repeat the query."""
 
-    def do_GET(self):
+    def do_GET(self) -> None:
         url = urlsplit(self.path)
         status, kind, body = 404, "text/plain", "Not found"
         if url.path == "/page":
@@ -45,11 +45,11 @@ class Site(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body.encode())
 
-    def log_message(self, *_):
+    def log_message(self, *_: object) -> None:
         pass
 
 
-def setUpModule():
+def setUpModule() -> None:
     global site, lectern
     server = ThreadingHTTPServer(("127.0.0.1", 0), Site)
     threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -64,12 +64,12 @@ def setUpModule():
 
 
 class Agno(unittest.TestCase):
-    def tools(self, **options):
+    def tools(self, **options: object) -> JinaReaderTools:
         return JinaReaderTools(
             KEY, base_url=f"{lectern}/r/", search_url=f"{lectern}/s/", **options
         )
 
-    def test_read(self):
+    def test_read(self) -> None:
         answer = self.tools(timeout=20).read_url(f"{site}/page?a=1%262")
         data = ast.literal_eval(answer)["data"]
         self.assertIn(RENDERED, data["content"])
@@ -77,28 +77,28 @@ class Agno(unittest.TestCase):
         self.assertEqual(data["links"], {"Pricing": f"{site}/pricing"})
         self.assertEqual(data["images"], {"Image 1: Quay": f"{site}/quay.jpg"})
 
-    def test_search(self):
+    def test_search(self) -> None:
         read, gone = ast.literal_eval(self.tools().search_query("harbour"))["data"]
         self.assertIn(RENDERED, read["content"])
         self.assertEqual((gone["title"], gone["content"]), ("Hit /gone", ""))
 
-    def test_search_without_content(self):
+    def test_search_without_content(self) -> None:
         answer = self.tools(search_query_content=False).search_query("harbour")
         first = ast.literal_eval(answer)["data"][0]
         self.assertEqual((first["description"], first["content"]), ("harbour", ""))
 
 
 class Camel(unittest.TestCase):
-    def read(self, path="/page", **options):
+    def read(self, path: str = "/page", **options: object) -> str:
         jina_url_reader.JINA_ENDPOINT = f"{lectern}/r/"
         return jina_url_reader.JinaURLReader(KEY, **options).read_content(site + path)
 
-    def test_text_layout(self):
+    def test_text_layout(self) -> None:
         head, content = self.read().split("Markdown Content:\n")
         self.assertEqual(head, f"Title: The harbour\n\nURL Source: {site}/page\n\n")
         self.assertIn(RENDERED, content)
 
-    def test_formats(self):
+    def test_formats(self) -> None:
         for form, expected in [
             (JinaReturnFormat.MARKDOWN, f"[Pricing]({site}/pricing)"),
             (JinaReturnFormat.HTML, f">{RENDERED}</p>"),
@@ -106,24 +106,24 @@ class Camel(unittest.TestCase):
         ]:
             self.assertIn(expected, self.read(return_format=form))
 
-    def test_json(self):
+    def test_json(self) -> None:
         data = json.loads(self.read(json_response=True))["data"]
         self.assertEqual(data["title"], "The harbour")
 
-    def test_a_missing_page_raises(self):
+    def test_a_missing_page_raises(self) -> None:
         self.assertRaisesRegex(ValueError, "422", self.read, "/gone")
 
 
 class LangChain(unittest.TestCase):
-    def wrapper(self):
+    def wrapper(self) -> JinaSearchAPIWrapper:
         return JinaSearchAPIWrapper(api_key=KEY, base_url=f"{lectern}/s/")
 
-    def test_documents(self):
+    def test_documents(self) -> None:
         read, gone = self.wrapper().download_documents("harbour")
         self.assertIn(RENDERED, read.page_content)
         self.assertEqual(gone.metadata["link"], f"{site}/gone")
 
-    def test_the_whole_question_reaches_the_provider(self):
+    def test_the_whole_question_reaches_the_provider(self) -> None:
         tool = JinaSearch(search_wrapper=self.wrapper())
         for words in ["C++ & TCP/IP 港 100%", "Who paid? And why?", "Who paid?"]:
             self.assertIn(
