@@ -3,7 +3,7 @@
 use crate::dom::{Dom, Node};
 use crate::text::{one_line, pattern};
 
-/// One sign is enough on a page of this many words, two on a longer one, and the longest need a vendor's mark.
+/// One sign is enough on a page of this many words, two on a longer one, and the longest need more than wording.
 const MOST_WORDS_FOR_ONE_SIGN: usize = 40;
 const MOST_WORDS_FOR_WORDING_ALONE: usize = 100;
 const MOST_WORDS: usize = 300;
@@ -21,14 +21,16 @@ pub fn is_shown(dom: &Dom, text: &str, size: usize) -> bool {
     let has_widget = dom.all_elements().any(is_widget);
     let demands = makes_demand(text);
     let signs = [is_titled, demands, is_marked, is_traced, has_widget].into_iter().filter(|sign| *sign).count();
-    let is_article = dom.root().descendants().any(|node| matches!(node.name(), "article" | "pre" | "code"));
+    let is_article = dom.root().descendants().any(|node| matches!(node.name(), "article" | "pre"));
+    let has_own_topic = heading.is_some_and(|it| it.contains(' ') && !is_wall_title(&it) && !makes_demand(&it));
     match size {
-        _ if signs >= 2 && (is_marked || (is_traced && !is_article)) => true,
-        0..=MOST_WORDS_FOR_ONE_SIGN => {
-            // A title or a widget alone may belong to an ordinary page, if that has anything else to say.
-            is_marked || (!is_article && (signs >= 2 || demands)) || ((is_titled || has_widget) && size <= 12)
-        }
-        _ => signs >= 2 && size <= MOST_WORDS_FOR_WORDING_ALONE && !is_article,
+        0..=MOST_WORDS_FOR_ONE_SIGN if is_marked => true,
+        _ if is_marked => signs >= 2,
+        _ if is_article => false,
+        // A title alone may belong to an ordinary page, if that has anything else to say.
+        0..=MOST_WORDS_FOR_ONE_SIGN => signs >= 2 || demands || has_widget || (is_titled && size <= 12),
+        _ if has_own_topic => false,
+        _ => signs >= 3 || (signs == 2 && (is_traced || size <= MOST_WORDS_FOR_WORDING_ALONE)),
     }
 }
 
@@ -36,7 +38,11 @@ pub fn is_shown(dom: &Dom, text: &str, size: usize) -> bool {
 fn has_other_business(dom: &Dom) -> bool {
     let is_field = |node: Node| match node.name() {
         "textarea" => !node.attr("name").is_some_and(|name| name.ends_with("-response")),
-        "input" => matches!(node.attr("type"), Some("email" | "password" | "tel")),
+        "input" => {
+            let asks_for_contact = node.attr("name").is_some_and(|it| pattern!("(?i-u)mail|name|user").is_match(it));
+            matches!(node.attr("type"), Some("email" | "password" | "tel"))
+                || (asks_for_contact && node.attr("type").is_none_or(|kind| kind == "text"))
+        }
         _ => false,
     };
     dom.all_elements().any(is_field) && !dom.all_elements().any(is_vendor_mark)
@@ -52,7 +58,7 @@ fn is_wall_title(title: &str) -> bool {
 /// Writing about walls quotes their words; a wall does not.
 fn makes_demand(text: &str) -> bool {
     let demands = pattern!(
-        r"(?i)checking (?:your browser|if the site connection)|(?:verify|verifying|confirm|prove|verifies) (?:that )?you(?: are|.re) (?:a |not a )?(?:human|robot|bot)|(?:mak(?:e|ing) sure|let us know) (?:that )?you(?:.re| are) not a (?:ro)?bot|enable javascript and cookies to continue|unusual (?:traffic|activity) from your|press (?:&|and) hold to confirm|you(?: have|.ve) been blocked|(?:complete|solve) the (?:security check|captcha|challenge below)|(?:enter|type) the characters you see|enable js and disable any ad ?blocker|made us think (?:that )?you (?:were|are) a bot|(?:we.re|we are) verifying your browser|your request is being verified|the requested url was rejected|you don.t have permission to access .{0,200} on this server"
+        r"(?i)checking (?:your browser|if the site connection)|(?:verify|verifying|confirm|prove|verifies) (?:that )?you(?: are|.re) (?:a |not a )?(?:human|robot|bot)|performing security verification|your request (?:has been|was) blocked|detected automated|(?:mak(?:e|ing) sure|let us know) (?:that )?you(?:.re| are) not a (?:ro)?bot|enable javascript and cookies to continue|unusual (?:traffic|activity) from your|press (?:&|and) hold to confirm|you(?: have|.ve) been blocked|(?:complete|solve) the (?:security check|captcha|challenge below)|(?:enter|type) the characters you see|enable js and disable any ad ?blocker|made us think (?:that )?you (?:were|are) a bot|(?:we.re|we are) verifying your browser|your request is being verified|the requested url was rejected|you don.t have permission to access .{0,200} on this server"
     );
     demands.find_iter(text).any(|found| !text[..found.start()].trim_end().ends_with(['"', '“', '‘', '\'', '«']))
 }

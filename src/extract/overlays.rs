@@ -43,10 +43,6 @@ pub fn remove(dom: &Dom, removed: &mut Removed) -> bool {
 
 fn is_banner(node: Node, is_named: bool, is_dialog: bool) -> bool {
     let subject = pattern!(r"(?i)cookie|consent|einwillig|datenschutz|куки|クッキー|쿠키|partners|privacy");
-    // A bakery has cookies too.
-    let notice = pattern!(
-        r"(?i)(?:\bus(?:e|es|ing)|\bof|verwende[nt]|nutz(?:t|en)|utili[sz]\w+|gebruik\w*)(?: \w+){0,2} cookies|cookies? (?:policy|settings|preferences|notice)|consent"
-    );
     let text = format!("{} {}", node.attr("aria-label").unwrap_or(""), node.text_up_to(4_000));
     let asks = node.descendants().any(is_consent_button);
     let floats = is_dialog || node.layout().fixed;
@@ -58,8 +54,16 @@ fn is_banner(node: Node, is_named: bool, is_dialog: bool) -> bool {
     let has_control = || node.descendants().any(|it| matches!(it.name(), "button" | "iframe"));
     let is_bar = || node.is_named(pattern!("(?i-u)banner|notice|bar|popup")) && is_short;
     (asks && (!in_content || subject.is_match(&text)))
-        || (!in_content && notice.is_match(&text) && (floats || has_control() || is_bar()))
+        || (!in_content && is_cookie_notice(&text) && (floats || has_control() || is_bar()))
         || (floats && !node.has_text() && has_control())
+}
+
+/// The word alone is not enough: a bakery has cookies too.
+pub fn is_cookie_notice(text: &str) -> bool {
+    let notice = pattern!(
+        r"(?i)(?:\bus(?:e|es|ing)|\bof|verwende[nt]|nutz(?:t|en)|utili[sz]\w+|gebruik\w*)(?: \w+){0,2} cookies|cookies? (?:policy|settings|preferences|notice)|consent"
+    );
+    notice.is_match(text)
 }
 
 pub fn is_consent_button(node: Node) -> bool {

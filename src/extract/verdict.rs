@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::overlays::is_consent_button;
+use super::overlays::{is_consent_button, is_cookie_notice};
 use super::{Visible, challenge};
 use crate::dom::Node;
 use crate::markdown::address;
@@ -91,9 +91,11 @@ fn asks_for_login(page: &Visible, size: usize) -> bool {
     let heading = root.find("h1").map(|it| it.text_up_to(80)).unwrap_or_default();
     let is_titled = titles.is_match(&page.metadata.title) || titles.is_match(&heading);
     let has_form = page.has_password_field || (size <= 60 && page.dom.all_elements().any(|it| it.name() == "form"));
+    let only_introduces_form = own_size <= 20
+        && pattern!("(?i)please (?:sign|log) ?in|password.protected|enter (?:your|the) password").is_match(&own_text);
     demands.is_match(&own_text)
-        || (is_titled && has_form && (own_size <= 100 || size <= 60))
-        || (page.has_password_field && own_size < FEWEST_OWN_WORDS && size <= 60)
+        || (is_titled && own_size <= if has_form { 100 } else { 20 })
+        || (page.has_password_field && size <= 60 && (own_size < FEWEST_OWN_WORDS || only_introduces_form))
 }
 
 fn asks_for_consent(page: &Visible, text: &str, size: usize) -> bool {
@@ -102,7 +104,8 @@ fn asks_for_consent(page: &Visible, text: &str, size: usize) -> bool {
     );
     let heading = page.dom.root().descendants().find(|it| it.heading_level().is_some()).map(|it| it.text_up_to(80));
     let is_titled = [text, &page.metadata.title].into_iter().chain(heading.as_deref()).any(|it| headline.is_match(it));
-    let opens_with_request = size <= 120 && words(text).take(20).any(|word| word.eq_ignore_ascii_case("cookies"));
+    let most_words = if heading.is_some() { 30 } else { 120 };
+    let opens_with_request = size <= most_words && is_cookie_notice(&text[..text.floor_char_boundary(100)]);
     let is_answer = |node: Node| node.name() != "a" && is_consent_button(node);
     let is_only_a_request = (is_titled || opens_with_request)
         && pattern!("(?i)cookies|consent").is_match(text)

@@ -27,6 +27,12 @@ fn challenges_are_bot_walls() {
         "<title>Un attimo…</title><script>window._cf_chl_opt={}</script>",
         "<h1>example.com</h1><p>Verify you are human by completing the action below.</p><div class=cf-turnstile></div>",
         &long_block_page,
+        "<title>Just a moment...</title><h2>Performing security verification</h2><p>Ray ID: <code>8a1b2c3d4e5f</code></p>",
+        &format!(
+            "<h1>One more step</h1><p>Complete the security check.</p>{}<div class=h-captcha></div>",
+            PROSE.repeat(5)
+        ),
+        "<h1>Shop</h1><p>Tick the box so that we know that a person is asking for this page.</p><div class=g-recaptcha></div>",
         "<title>example.com</title><script src='https://ct.captcha-delivery.com/c.js'></script>",
         "<title>Access to this page has been denied</title><div id=px-captcha></div>",
         "<h1>Before we continue...</h1><p>Press &amp; Hold to confirm you are a human (and not a bot).</p>",
@@ -65,6 +71,11 @@ fn pages_about_or_behind_challenges_are_not_walls() {
             "<h1>Contact</h1><form><textarea></textarea><p>Confirm you are human</p><div class=g-recaptcha></div></form>",
             "<h1>Open daily</h1><p>Nine to five.</p><script src='/cdn-cgi/challenge-platform/h/b/scripts/jsd/main.js'>
              </script><script src='/_Incapsula_Resource?SWJIYLWA=1'></script>",
+            &format!(
+                "<h1>Why CAPTCHAs fail</h1><p>Verify you are human, they say.</p>{}<div class=g-recaptcha></div>",
+                PROSE.repeat(2)
+            ),
+            "<h1>Newsletter</h1><form><input name=email><div class=g-recaptcha></div></form>",
             "<h1>Thank you</h1><p>Your order is on its way. Reference: 20931-AB</p>",
             "<h1>Resetting the clock</h1><p>Press and hold the button for five seconds.</p>",
         ],
@@ -80,6 +91,8 @@ fn login_walls() {
             &format!("<title>Sign in · Harbour</title><h1>Sign in to Harbour</h1>{LOGIN_FORM}{PROSE}"),
             &format!("<h1>Anmelden</h1>{LOGIN_FORM}<div class=g-recaptcha></div>"),
             "<h1>Sign in</h1><form><input type=email><button>Next</button></form>",
+            "<h1>Sign in</h1><a href=/sso>Continue with your company account</a>",
+            "<p>This content is password protected. To view it, enter your password:</p><input type=password>",
             "<h1>Members</h1><p>You must be logged in to view this page.</p>",
             &format!("<h1>Winter sailings</h1>{PROSE}<div><h2>Subscribe to continue reading</h2></div>"),
             &format!("<h1>Winter sailings</h1>{PROSE}<p>This post is for paid subscribers</p>"),
@@ -113,7 +126,12 @@ fn consent_walls() {
         Verdict::Consent,
     );
     assert_all(
-        &[&format!("{banner}{PROSE}"), &format!("{PROSE}<div>We use cookies. <button>OK</button></div>")],
+        &[
+            "<h1>Cookies</h1><p>These cookies need butter and sugar.</p><button>OK</button>",
+            &format!("<h1>Cookie policy</h1><p>We use cookies.</p>{PROSE}<button>Accept</button>"),
+            &format!("{banner}{PROSE}"),
+            &format!("{PROSE}<div>We use cookies. <button>OK</button></div>"),
+        ],
         Verdict::Ok,
     );
 }
