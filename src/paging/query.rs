@@ -127,11 +127,19 @@ fn split<'a>(
         let window = &text[start..text.floor_char_boundary(end.min(start + 2 * size))];
         let targets: usize = pattern!(r"\]\([^\s)]*").find_iter(window).map(|target| target.len()).sum();
         next = cut(text, structure, start..end, Bound { chars: Some(size + targets / 2), tokens: None }).next;
+        next = next.map(|at| end_of_row(text, structure, at, largest)).filter(|at| *at < end);
         let range = start..next.unwrap_or(end);
         let (counts, length) = matcher.count(&text[range.clone()]);
         passages.push(Passage { topic, range, length, counts });
     }
     passages
+}
+
+/// Moves a cut out of a table's row or a line of code, if that ends within `most` characters.
+fn end_of_row(text: &str, structure: &Structure, at: usize, most: usize) -> usize {
+    let is_inside = structure.frame_at(at).is_some() && !text[..at].ends_with('\n');
+    let newline = text[at..].char_indices().take(most).take_while(|_| is_inside).find(|(_, it)| *it == '\n');
+    newline.map_or(at, |(offset, _)| at + offset + 1)
 }
 
 fn score(text: &str, structure: &Structure, passages: &[Passage], matcher: &mut Matcher) -> Vec<f32> {

@@ -308,3 +308,11 @@ fn a_passage_comes_with_its_label_and_is_found_by_a_synonym() {
     let found = found.unwrap().text;
     assert!(found.contains("`wipe()`") && found.contains("removes a directory") && !found.contains("touch"), "{found}");
 }
+
+#[test]
+fn a_query_gives_whole_rows_under_their_header() {
+    let row = |number| format!("| w{number}w | {}last |\n", "A long cell. ".repeat(30));
+    let text = TABLE_HEAD.to_owned() + &(1..20).map(row).collect::<String>();
+    let found = query(&text, &Structure::of(&text, Syntax::Markdown), 0..text.len(), "w7w", chars(700)).unwrap();
+    assert!(found.text.contains(&format!("{TABLE_HEAD}{}", row(7))), "{}", found.text);
+}
