@@ -37,9 +37,7 @@ def documentation() -> Iterator[str]:
     with TemporaryDirectory() as root:
         for name, folder in SITES.items():
             Path(root, name).symlink_to(folder)
-        server = ThreadingHTTPServer(
-            ("127.0.0.1", 0), lambda *request: QuietHandler(*request, directory=root)
-        )
+        server = ThreadingHTTPServer(("127.0.0.1", 0), lambda *request: QuietHandler(*request, directory=root))
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
 
@@ -61,9 +59,7 @@ def service(program: str) -> Iterator[str]:
 
 def read(lectern: str, **fields: object) -> Any:
     headers = {"Accept": "application/json", "Content-Type": "application/json"}
-    request = urllib.request.Request(
-        f"{lectern}/r", json.dumps(fields).encode(), headers
-    )
+    request = urllib.request.Request(f"{lectern}/r", json.dumps(fields).encode(), headers)
     with DIRECT.open(request) as response:
         return json.load(response)["data"]
 
@@ -106,10 +102,7 @@ def main() -> None:
     options = parser.parse_args()
 
     with documentation() as site, service(options.program) as lectern:
-        rows = [
-            measure(file, lectern, site, options.tokens, options.format)
-            for file in options.files
-        ]
+        rows = [measure(file, lectern, site, options.tokens, options.format) for file in options.files]
     print("\n| Set | Questions | Median tokens in a page | Query | Plain cut |")
     print("|---|---|---|---|---|", *rows, sep="\n")
 

@@ -34,10 +34,7 @@ class Site(BaseHTTPRequestHandler):
             status, kind, body = 200, "text/html", PAGE
         elif url.path == "/search":
             words = parse_qs(url.query)["q"][0]
-            results = [
-                {"url": site + path, "title": f"Hit {path}", "content": words}
-                for path in ("/page", "/gone")
-            ]
+            results = [{"url": site + path, "title": f"Hit {path}", "content": words} for path in ("/page", "/gone")]
             status, kind = 200, "application/json"
             body = json.dumps({"query": words, "results": results})
         self.send_response(status)
@@ -55,9 +52,7 @@ def setUpModule() -> None:
     threading.Thread(target=server.serve_forever, daemon=True).start()
     site = f"http://127.0.0.1:{server.server_port}"
     flags = f"--listen 127.0.0.1:0 --allow-private 127.0.0.1 --api-keys {KEY} --search-url {site}"
-    child = subprocess.Popen(
-        [os.environ["PROGRAM"], "serve", *flags.split()], stderr=subprocess.PIPE
-    )
+    child = subprocess.Popen([os.environ["PROGRAM"], "serve", *flags.split()], stderr=subprocess.PIPE)
     unittest.addModuleCleanup(child.communicate)
     unittest.addModuleCleanup(child.terminate)
     lectern = json.loads(child.stderr.readline())["url"]
@@ -65,9 +60,7 @@ def setUpModule() -> None:
 
 class Agno(unittest.TestCase):
     def tools(self, **options: object) -> JinaReaderTools:
-        return JinaReaderTools(
-            KEY, base_url=f"{lectern}/r/", search_url=f"{lectern}/s/", **options
-        )
+        return JinaReaderTools(KEY, base_url=f"{lectern}/r/", search_url=f"{lectern}/s/", **options)
 
     def test_read(self) -> None:
         answer = self.tools(timeout=20).read_url(f"{site}/page?a=1%262")
@@ -126,9 +119,7 @@ class LangChain(unittest.TestCase):
     def test_the_whole_question_reaches_the_provider(self) -> None:
         tool = JinaSearch(search_wrapper=self.wrapper())
         for words in ["C++ & TCP/IP 港 100%", "Who paid? And why?", "Who paid?"]:
-            self.assertIn(
-                words.rstrip("?"), json.loads(tool.invoke(words))[0]["snippet"]
-            )
+            self.assertIn(words.rstrip("?"), json.loads(tool.invoke(words))[0]["snippet"])
 
 
 if __name__ == "__main__":
