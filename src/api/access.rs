@@ -14,6 +14,7 @@ use tower_http::cors::{AllowHeaders, AllowOrigin, Any, CorsLayer};
 use super::fields::header;
 use crate::failure::{Failure, Fault};
 use crate::text::shortened;
+use crate::tools::Owner;
 
 #[derive(Clone, Default)]
 pub struct Access {
@@ -23,13 +24,15 @@ pub struct Access {
     pub origins: Vec<HeaderValue>,
 }
 
-pub async fn check(State(access): State<Arc<Access>>, request: Request, next: Next) -> Result<Response, Failure> {
-    if access.keys.is_empty() {
+pub async fn check(State(access): State<Arc<Access>>, mut request: Request, next: Next) -> Result<Response, Failure> {
+    let key = if access.keys.is_empty() {
         access.check_host(request.headers())?;
         access.check_site(request.headers())?;
+        None
     } else {
-        access.check_key(request.headers())?;
-    }
+        Some(access.check_key(request.headers())?)
+    };
+    request.extensions_mut().insert(Owner(key));
     Ok(next.run(request).await)
 }
 

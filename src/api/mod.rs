@@ -5,36 +5,47 @@ mod envelope;
 mod error;
 mod fields;
 mod loader;
+mod mcp;
 mod observe;
 pub mod openapi;
 mod read;
 mod search;
 mod server;
+mod sessions;
 mod status;
 mod tools;
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::IntoResponse;
-use axum::routing::{get, post};
+use axum::routing::{any, delete, get, post};
+use axum::{Extension, Router};
+use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
 
 pub use access::Access;
 pub use server::serve;
 
 use crate::failure::Fault;
-use crate::tools::Toolbox;
+use crate::tools::{Registry, Toolbox};
 
 type Shared = axum::extract::State<Arc<Toolbox>>;
 
-pub fn router(toolbox: Arc<Toolbox>, access: Access) -> Router {
+/// `stopping` ends the streams that would otherwise stay open through a shutdown.
+pub fn router(toolbox: Arc<Toolbox>, access: Access, stopping: CancellationToken) -> Router {
     let wrong_method = async || Fault::WrongMethod.because("This route does not take that method. See /openapi.yaml.");
     // A HEAD would cost a whole read and throw it away.
     let reading = get(read::handle).post(read::handle).head(wrong_method);
     let searching = get(search::handle).post(search::handle).head(wrong_method);
+    let sessions = Router::new()
+        .route("/sessions", post(sessions::create))
+        .route("/sessions/{id}", delete(sessions::close))
+        .route("/sessions/{id}/state", get(sessions::state))
+        .route("/sessions/{id}/tools", get(sessions::list))
+        .route("/sessions/{id}/tools/{name}", post(sessions::call))
+        .route_layer(Extension(Arc::new(Registry::new(toolbox.clone()))));
     let cors = access.cors();
     let guarded = Router::new()
         .route("/r", reading.clone())
@@ -45,6 +56,8 @@ pub fn router(toolbox: Arc<Toolbox>, access: Access) -> Router {
         .route("/s/{*query}", searching)
         .route("/tools", get(tools::list))
         .route("/tools/{name}", post(tools::call))
+        .route("/mcp", any(mcp::handle).layer(Extension(mcp::Endpoint::new(toolbox.clone(), stopping))))
+        .merge(sessions)
         .route_layer(from_fn_with_state(Arc::new(access), access::check));
     let router = guarded
         .route("/", get(read::usage))

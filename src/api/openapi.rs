@@ -7,24 +7,25 @@ use serde_json::{Map, Value, json};
 use super::envelope::Answer;
 use super::error::ErrorObject;
 use super::loader::LoadedPage;
+use crate::browser::live::StorageState;
 use crate::reader::Data;
 use crate::reader::options::{OPTIONS, Shape};
 use crate::search::{self, Found};
-use crate::tools::{self, Dialect, Webpage};
+use crate::tools::{self, Dialect, Output, SessionOptions, Webpage};
 
 const FAILURES: [(u16, &str); 12] = [
     (400, "A parameter is not valid; `path` names it"),
     (401, "The key is missing or wrong"),
     (403, "The service's policy refuses the request"),
     (404, "There is no such tool or session"),
+    (405, "The route does not take this method"),
     (408, "The request's body came too slowly"),
-    (409, "robots.txt or the token budget forbids it, or the page has changed since the cursor was given"),
+    (409, "robots.txt or the token budget forbids it, or the page has changed since the cursor or ref was given"),
     (413, "The request or the target is too large"),
     (422, "The target is down, slow, an error page, a bot wall or a file that cannot be read"),
     (451, "The address guard or a domain list refuses the target"),
     (500, "A fault in Lectern"),
     (503, "No capacity now (see Retry-After), or this part is not set up"),
-    (405, "The route does not take this method"),
 ];
 
 pub fn yaml() -> String {
@@ -37,6 +38,12 @@ impl Types {
     fn of<T: JsonSchema>(&mut self) -> Value {
         self.0.subschema_for::<T>().into()
     }
+
+    /// The schema of a request, where a field that has a default is optional.
+    fn accepting<T: JsonSchema>(&self) -> Value {
+        let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
+        settings.into_generator().subschema_for::<T>().into()
+    }
 }
 
 fn document() -> Value {
@@ -47,10 +54,11 @@ fn document() -> Value {
     paths.extend(reading(&mut types));
     paths.extend(searching(&mut types));
     paths.extend(tool_routes(&mut types));
+    paths.extend(session_routes(&mut types));
     paths.extend(status());
     let error = json!({"application/json": {"schema": types.of::<ErrorObject>()}, "text/plain": text(), "text/event-stream": text()});
-    let failures: Map<_, _> =
-        FAILURES.iter().map(|(code, why)| (code.to_string(), json!({"description": why, "content": error}))).collect();
+    let causes: Vec<String> = FAILURES.iter().map(|(code, why)| format!("- {code}: {why}")).collect();
+    let failures = json!({"Failure": {"description": causes.join("\n"), "content": error}});
     let mut schemas = types.0.take_definitions(true);
     schemas.insert("ReadOptions".into(), option_fields());
     json!({
@@ -89,9 +97,7 @@ fn operation(id: &str, summary: &str, parameters: Vec<Value>, body: Option<Value
         operation["requestBody"] = json!({"content": body});
     }
     operation["responses"] = json!({"200": {"description": "Success", "content": content}});
-    for (code, _) in FAILURES {
-        operation["responses"][code.to_string()] = json!({"$ref": format!("#/components/responses/{code}")});
-    }
+    operation["responses"]["default"] = json!({"$ref": "#/components/responses/Failure"});
     operation
 }
 
@@ -189,7 +195,7 @@ fn tool_routes(types: &mut Types) -> Vec<(String, Value)> {
         None,
         definitions,
     );
-    let calls = tools::all().iter().map(|tool| {
+    let calls = tools::all().iter().filter(|tool| !tool.kind.needs_session()).map(|tool| {
         let answer =
             json_of(if tool.name == "read_webpage" { types.of::<Webpage>() } else { json!({"type": "object"}) });
         let call = operation(
@@ -202,6 +208,42 @@ fn tool_routes(types: &mut Types) -> Vec<(String, Value)> {
         (format!("/tools/{}", tool.name), json!({"post": call}))
     });
     [("/tools".into(), json!({"get": list}))].into_iter().chain(calls).collect()
+}
+
+fn session_routes(types: &mut Types) -> Vec<(String, Value)> {
+    let id = || parameter("id", "path", "The session's id");
+    let object = || json_of(json!({"type": "object"}));
+    let created = json_of(json!({"type": "object", "required": ["id"], "properties": {"id": {"type": "string"}}}));
+    let definitions = json_of(json!({"type": "array", "items": {"type": "object"}}));
+    let options = json_of(types.accepting::<SessionOptions>());
+    let routes = [
+        (
+            "/sessions",
+            "post",
+            operation("openSession", "Open a session; its browser starts on first use", vec![], Some(options), created),
+        ),
+        ("/sessions/{id}", "delete", operation("closeSession", "Close a session", vec![id()], None, object())),
+        (
+            "/sessions/{id}/state",
+            "get",
+            operation("exportState", "Export the login", vec![id()], None, json_of(types.of::<StorageState>())),
+        ),
+        (
+            "/sessions/{id}/tools",
+            "get",
+            operation("listSessionTools", "As /tools, under the session's policy", vec![id()], None, definitions),
+        ),
+    ];
+    let calls = tools::all().iter().map(|tool| {
+        let (body, answer) = (json_of(tool.parameters.clone()), json_of(types.of::<Output>()));
+        let call = operation(&format!("session_{}", tool.name), tool.description, vec![id()], Some(body), answer);
+        (format!("/sessions/{{id}}/tools/{}", tool.name), json!({"post": call}))
+    });
+    routes
+        .into_iter()
+        .map(|(path, method, operation)| (path.to_owned(), json!({method: operation})))
+        .chain(calls)
+        .collect()
 }
 
 fn status() -> [(String, Value); 3] {

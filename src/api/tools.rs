@@ -10,22 +10,32 @@ use super::fields::Fields;
 use crate::failure::{Failure, Fault};
 use crate::reader::options::Given;
 use crate::text::pattern;
-use crate::tools::Dialect;
+use crate::tools::{Dialect, Session, SessionOptions};
 
 pub async fn list(State(toolbox): Shared, uri: Uri) -> Result<Json<Vec<Value>>, Failure> {
-    let format = Fields::of_query(&uri).values.remove("format").and_then(|format| Given::new(format, None));
+    definitions(&Session::new(&toolbox, SessionOptions::default())?, &uri)
+}
+
+pub fn definitions(session: &Session, uri: &Uri) -> Result<Json<Vec<Value>>, Failure> {
+    let format = Fields::of_query(uri).values.remove("format").and_then(|format| Given::new(format, None));
     let dialect = format.map_or(Ok(Dialect::Mcp), |format| format.choice(&Dialect::NAMES));
     let dialect = dialect.map_err(|why| Fault::BadRequest("format").because(format!("format {why}.")))?;
-    let prefix = prefix(&uri)?;
-    Ok(Json(toolbox.offered().map(|tool| tool.definition(dialect, &prefix)).collect()))
+    let prefix = prefix(uri)?;
+    Ok(Json(session.offered().map(|tool| tool.definition(dialect, &prefix)).collect()))
 }
 
 pub async fn call(State(toolbox): Shared, uri: Uri, fields: Fields) -> Result<Json<Value>, Failure> {
-    Ok(Json(toolbox.call(tool_name(&uri)?, fields.values.into()).await?.fields))
+    let (session, name) = (Session::new(&toolbox, SessionOptions::default())?, tool_name(&uri)?);
+    if session.tool(name)?.kind.needs_session() {
+        let advice =
+            format!("{name} needs a session. Make one with POST /sessions, then call /sessions/<id>/tools/{name}.");
+        return Err(Fault::BadRequest("name").because(advice));
+    }
+    Ok(Json(session.call(name, fields.values.into()).await?.fields))
 }
 
 /// The last part of the path, without the caller's prefix.
-fn tool_name(uri: &Uri) -> Result<&str, Failure> {
+pub fn tool_name(uri: &Uri) -> Result<&str, Failure> {
     let name = uri.path().rsplit('/').next().unwrap_or("");
     Ok(name.strip_prefix(&prefix(uri)?).unwrap_or(name))
 }

@@ -3,8 +3,13 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use serde_json::Value;
 use tokio::time::Instant;
+use url::Url;
 
+use super::BrowserError;
+use super::cdp::text;
+use crate::egress::{Gateway, Place};
 use crate::text::pattern;
 
 /// How long a page that keeps changing by itself waits for a request, which is most likely a long poll.
@@ -15,6 +20,7 @@ const BACKGROUND_PATIENCE: Duration = Duration::from_millis(500);
 const LONG_PATIENCE: Duration = Duration::from_secs(5);
 /// A stream that has spoken is given this long to say more.
 const STREAM_PAUSE: Duration = Duration::from_millis(400);
+const MAX_FRAMES: usize = 200;
 const MAX_TRACKED: usize = 2_000;
 
 /// How much reason a page gives to think that content is still to come.
@@ -54,19 +60,123 @@ pub struct Activity {
     pub arrivals: usize,
     /// Each frame with its parent, parents first.
     pub frames: Vec<(String, String)>,
+    /// Counts new documents, moves within one, and navigations that came to nothing.
+    pub moves: usize,
+    /// The address of the last navigation that failed, and Chrome's word for why.
+    failure: Option<(Url, String)>,
+    /// The id and address of the main frame's latest request.
+    navigation: (String, Option<Url>),
+    main_frame: String,
+    waits_for_media: bool,
+    /// What began before this is not waited for.
+    since: Option<Instant>,
     open: HashMap<String, Exchange>,
     times_asked: HashMap<String, usize>,
 }
 
 impl Activity {
-    pub fn begin_document(&mut self, url: &str) {
+    pub fn new(main_frame: &str, waits_for_media: bool) -> Self {
+        Self { main_frame: main_frame.to_owned(), waits_for_media, ..Self::default() }
+    }
+
+    /// From now on, only what starts after this moment is expected.
+    pub fn begin_action(&mut self) {
+        (self.since, self.failure) = (Some(Instant::now()), None);
+        self.times_asked.clear();
+    }
+
+    pub fn follow(&mut self, method: &str, event: &Value) {
+        let id = text(event, "requestId");
+        let (is_main_frame, is_navigation) = (text(event, "frameId") == self.main_frame, id == self.navigation.0);
+        match method {
+            "Emulation.virtualTimeBudgetExpired" => self.clock_stops += 1,
+            "Page.frameAttached" if self.frames.len() < MAX_FRAMES => {
+                self.frames.push((text(event, "frameId").into(), text(event, "parentFrameId").into()));
+            }
+            "Page.frameDetached" => self.frames.retain(|(frame, _)| frame != text(event, "frameId")),
+            "Page.frameNavigated" if text(&event["frame"], "id") == self.main_frame => {
+                let frame = &event["frame"];
+                let url = frame["unreachableUrl"].as_str().unwrap_or(text(frame, "url"));
+                if !url.starts_with("about:") || self.documents > 0 {
+                    self.begin_document(&format!("{url}{}", text(frame, "urlFragment")));
+                }
+            }
+            "Page.frameRequestedNavigation" if is_main_frame && text(event, "url").starts_with("http") => {
+                self.is_navigating = text(event, "disposition") == "currentTab";
+            }
+            "Page.navigatedWithinDocument" if is_main_frame => {
+                (self.url, self.moves) = (text(event, "url").to_owned(), self.moves + 1);
+                self.is_navigating &= self.navigation.1.is_some();
+            }
+            "Page.frameStoppedLoading" if is_main_frame && self.navigation.1.is_none() => self.is_navigating = false,
+            "Network.requestWillBeSent" => match (text(event, "type"), text(&event["request"], "url")) {
+                ("Document", url) if is_main_frame => {
+                    (self.navigation, self.is_navigating) = ((id.to_owned(), Url::parse(url).ok()), true)
+                }
+                ("Image" | "Font" | "Media", _) if !self.waits_for_media => {}
+                ("Ping" | "Prefetch" | "Preflight" | "CSPViolationReport", _) => {}
+                // A worker's script ends in the worker's own session, where we would not hear of it.
+                (_, url) if !url.starts_with("http") || text(event, "loaderId").is_empty() => {}
+                (_, url) => self.start(id, url, false),
+            },
+            "Network.responseReceived" if is_navigation => {
+                let mut headers = event["response"]["headers"].as_object().into_iter().flatten();
+                let modified = headers.find(|(name, _)| name.eq_ignore_ascii_case("last-modified"));
+                self.last_modified = modified.and_then(|(_, value)| value.as_str()).map(str::to_owned);
+                self.status = event["response"]["status"].as_u64().unwrap_or(200) as u16;
+            }
+            "Network.loadingFailed" if is_navigation && self.is_navigating => {
+                let cause = text(event, "errorText");
+                self.failure = self.navigation.1.take().map(|url| (url, cause.to_owned()));
+                // Any other failure goes on to show Chrome's error page.
+                if cause == "net::ERR_ABORTED" {
+                    (self.is_navigating, self.moves) = (false, self.moves + 1);
+                }
+            }
+            "Network.loadingFinished" | "Network.loadingFailed" | "Network.webSocketClosed" => {
+                self.end(id);
+                self.navigation.1.take_if(|_| is_navigation);
+            }
+            "Network.webSocketCreated" => self.start(id, text(event, "url"), true),
+            "Network.webSocketFrameSent" => self.ask_again(id),
+            "Network.webSocketFrameReceived" | "Network.eventSourceMessageReceived" => self.message(id),
+            _ => {}
+        }
+    }
+
+    /// Why the last navigation failed, once.
+    pub fn take_failure(&mut self, gateway: &Gateway) -> Option<BrowserError> {
+        let (url, cause) = self.failure.take()?;
+        Some(match &*cause {
+            "net::ERR_ABORTED" => BrowserError::Download,
+            // An error status with no body: the status is the news.
+            "net::ERR_HTTP_RESPONSE_CODE_FAILURE" if self.status >= 400 => BrowserError::Status(self.status),
+            _ => Place::of(&url)
+                .ok()
+                .and_then(|place| gateway.failure(&place))
+                .map_or(BrowserError::Navigation(cause), BrowserError::from),
+        })
+    }
+
+    /// A message that an action sends on an old socket is a request like any other.
+    fn ask_again(&mut self, id: &str) {
+        if let Some(exchange) = self.open.get_mut(id).filter(|it| Some(it.started) < self.since) {
+            (exchange.started, exchange.last_message) = (Instant::now(), None);
+        }
+    }
+
+    fn begin_document(&mut self, url: &str) {
         (self.documents, self.is_navigating, self.url) = (self.documents + 1, false, url.to_owned());
         self.open.clear();
         self.times_asked.clear();
         self.frames.clear();
+        self.moves += 1;
+        if self.navigation.1.is_some() {
+            self.start(&self.navigation.0.clone(), "", false);
+        }
     }
 
-    pub fn start(&mut self, id: &str, url: &str, is_socket: bool) {
+    fn start(&mut self, id: &str, url: &str, is_socket: bool) {
         if self.open.len() >= MAX_TRACKED || self.times_asked.len() >= 2 * MAX_TRACKED {
             return;
         }
@@ -88,13 +198,13 @@ impl Activity {
         });
     }
 
-    pub fn message(&mut self, id: &str) {
+    fn message(&mut self, id: &str) {
         if let Some(exchange) = self.open.get_mut(id) {
             exchange.last_message = Some(Instant::now());
         }
     }
 
-    pub fn end(&mut self, id: &str) {
+    fn end(&mut self, id: &str) {
         self.arrivals += usize::from(self.open.remove(id).is_some_and(|exchange| !exchange.is_background));
     }
 
@@ -109,7 +219,7 @@ impl Activity {
 
     /// Whether anything that is open is still worth waiting for.
     pub fn is_expecting(&self, need: Need) -> bool {
-        self.open.values().any(|exchange| exchange.is_expected(need))
+        self.open.values().any(|exchange| Some(exchange.started) >= self.since && exchange.is_expected(need))
     }
 
     /// Whether a request that could be for content has had no answer.

@@ -88,7 +88,8 @@ impl Connection {
                 BrowserError::Protocol(message.error.unwrap_or_default()["message"].as_str().unwrap_or("").to_owned())
             };
             caller.send(message.result.ok_or_else(refusal)).ok();
-        } else if let (Some(method), Some(session)) = (message.method, message.session_id) {
+        } else if let Some(method) = message.method {
+            let session = message.session_id.unwrap_or("");
             let params = message.params.and_then(|params| serde_json::from_str(params.get()).ok()).unwrap_or_default();
             let mut listeners = self.listeners.locked();
             if listeners.get(session).is_some_and(|listener| listener.try_send(Event { method, params }).is_err()) {
@@ -101,6 +102,7 @@ impl Connection {
         Session { connection: self.clone(), id: None }
     }
 
+    /// With an empty `id`, the events are the browser's own.
     pub fn attach(self: &Arc<Self>, id: String) -> (Session, mpsc::Receiver<Event>) {
         let (listener, events) = mpsc::channel(MAX_QUEUED_EVENTS);
         let mut listeners = self.listeners.locked();

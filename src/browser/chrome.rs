@@ -44,12 +44,11 @@ const ARGUMENTS: &[&str] = &[
     // A page and its frames share one process, and so one clock. Callers never share one.
     "--disable-site-isolation-trials",
     "--disable-features=Translate,MediaRouter,OptimizationHints,BackForwardCache,HttpsUpgrades,PaintHolding,\
-     LocalNetworkAccessChecks,IsolateSandboxedIframes,RenderDocument,SpareRendererForSitePerProcess",
+     LocalNetworkAccessChecks,IsolateSandboxedIframes,RenderDocument,SpareRendererForSitePerProcess,Prerender2",
     "--disable-blink-features=AutomationControlled",
     // The second makes our scripts run in pages that have none of their own.
     "--blink-settings=lazyLoadEnabled=false,forceMainWorldInitialization=true",
     "--js-flags=--max-old-space-size=1024",
-    "--block-new-web-contents",
     "--disable-background-networking",
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",

@@ -1,17 +1,22 @@
-//! One supervised Chrome, and a fresh context for each read. Only this module knows the DevTools protocol.
+//! Chrome: a fresh context for each read, and a lasting one for each session. Only this module knows the DevTools protocol.
 
 mod activity;
 mod capture;
 mod cdp;
 mod chrome;
+mod context;
+pub mod live;
+mod paused;
 mod pool;
 mod render;
 mod settle;
+mod supervisor;
 mod tab;
 mod watch;
 
 use std::path::PathBuf;
 
+pub use capture::Area;
 pub use pool::Browser;
 pub use render::{Job, Picture, Pictures, Rendered, Viewport, Wishes};
 

@@ -1,13 +1,18 @@
 //! One read in one tab: set it up, load the page, wait for it, and take what is there.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::sync::watch;
+use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::activity::Activity;
+use super::capture::Area;
+use super::cdp::Event;
+use super::chrome::Chrome;
+use super::context::Context;
 use super::settle::{Settled, Settler};
 use super::tab::Tab;
 use super::watch::Watcher;
@@ -26,6 +31,10 @@ pub struct Viewport {
     pub is_mobile: bool,
     pub is_landscape: bool,
     pub has_touch: bool,
+}
+
+impl Viewport {
+    pub const SIZES: std::ops::RangeInclusive<u32> = 100..=4_096;
 }
 
 impl Default for Viewport {
@@ -88,11 +97,32 @@ pub struct Rendered {
     pub pageshot: Option<Picture>,
 }
 
-pub async fn render(mut tab: Tab, job: &Job<'_>, egress: &Egress) -> Result<Rendered, BrowserError> {
+/// A tab in a context of its own, ready for one read.
+pub struct Stage {
+    pub tab: Tab,
+    events: mpsc::Receiver<Event>,
+    context: Context,
+}
+
+impl Stage {
+    pub async fn prepare(chrome: &Chrome, egress: Arc<Egress>) -> Result<Self, BrowserError> {
+        let context = Context::create(chrome, egress).await?;
+        let target = context.open_page().await?;
+        let attached =
+            context.browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true})).await?;
+        let (tab, events) = Tab::attach(chrome, &target, &attached);
+        tab.present_as(&Identity::default());
+        tab.resize(&Viewport::default());
+        tab.intercept(&["Document", "Image", "Font", "Media"]).await?;
+        Ok(Self { tab, events, context })
+    }
+}
+
+pub async fn render(stage: Stage, job: &Job<'_>, egress: &Egress) -> Result<Rendered, BrowserError> {
+    let Stage { tab, events, context } = stage;
     let deadline = job.deadline.min(Instant::now() + job.patience);
-    let events = tab.events.take().ok_or(BrowserError::Lost)?;
-    let (activity, observed) = watch::channel(Activity::default());
-    let watcher = Watcher::new(&tab, job, egress, &activity);
+    let (activity, observed) = watch::channel(Activity::new(&tab.main_frame, job.wishes.pictures.any()));
+    let watcher = Watcher::new(&tab, &context.gateway, job, egress, &activity);
     tokio::select! {
         biased;
         error = watcher.run(events) => Err(error),
@@ -127,16 +157,19 @@ async fn load(
         Ok(settled) => settled?,
         Err(_) if activity.borrow().documents == 0 => return Err(BrowserError::TimedOut),
         Err(_) => {
-            settler.state.is_partial |= !interrupt(tab).await;
+            settler.state.is_partial |= !tab.interrupt().await;
             tab.page.send("Page.stopLoading", json!({}));
         }
     }
 
     let frames = activity.borrow().frames.clone();
-    let snapshot = capture::snapshot(tab, &frames).await?;
+    let snapshot = capture::snapshot(tab, &frames, "").await?;
     let Pictures { viewport, whole_page } = job.wishes.pictures;
     let mut picture = async |is_wanted: bool, whole_page| match is_wanted {
-        true => settler.while_clock_runs(capture::picture(tab, whole_page)).await.map(Some),
+        true => settler
+            .while_clock_runs(capture::picture(tab, if whole_page { Area::Page } else { Area::Viewport }))
+            .await
+            .map(Some),
         false => Ok(None),
     };
     let (screenshot, pageshot) = (picture(viewport, false).await?, picture(whole_page, true).await?);
@@ -167,14 +200,4 @@ async fn prepare(tab: &Tab, job: &Job<'_>) -> Result<(), BrowserError> {
         tab.intercept(&[]).await?;
     }
     Ok(())
-}
-
-/// Stops a script that never yields. Returns whether the page was answering without that.
-async fn interrupt(tab: &Tab) -> bool {
-    let is_answering = tokio::time::timeout(Duration::from_millis(100), tab.world(&tab.main_frame)).await.is_ok();
-    if !is_answering {
-        tab.page.send("Emulation.setScriptExecutionDisabled", json!({"value": true}));
-        tab.page.call("Runtime.terminateExecution", json!({})).await.ok();
-    }
-    is_answering
 }

@@ -37,7 +37,7 @@ const THIN: usize = 150;
 /// What `observe.js` sees.
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Look {
+pub struct Look {
     clock: f64,
     is_parsing: bool,
     characters: usize,
@@ -55,7 +55,7 @@ impl Look {
         self.is_parsing || self.says_loading || self.characters == 0
     }
 
-    fn need(&self) -> Need {
+    pub fn need(&self) -> Need {
         match self {
             _ if self.is_unfinished() || (self.has_vacancy && self.characters < THIN) => Need::Waiting,
             _ if self.has_vacancy => Need::Vacant,

@@ -1,6 +1,6 @@
-//! A tab in a context of its own, with its own gateway. Dropping it disposes of both.
+//! One page of Chrome, with our scripts in it.
 
-use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -11,7 +11,6 @@ use super::BrowserError;
 use super::cdp::{Event, Session, text};
 use super::chrome::Chrome;
 use super::render::Viewport;
-use crate::egress::{Egress, Gateway};
 use crate::fetch::{Identity, desktop_user_agent};
 
 /// The isolated world that our scripts run in, out of the page's reach.
@@ -19,57 +18,30 @@ const WORLD: &str = "lectern";
 const HOOKS: &str = include_str!("scripts/hooks.js");
 const OBSERVER: &str = concat!(include_str!("scripts/observe.js"), include_str!("scripts/snapshot.js"));
 
+#[derive(Clone)]
 pub struct Tab {
     pub page: Session,
-    pub events: Option<mpsc::Receiver<Event>>,
-    pub gateway: Gateway,
     pub main_frame: String,
     chrome_version: String,
-    _context: Context,
-}
-
-struct Context {
-    browser: Session,
-    id: String,
-}
-
-impl Drop for Context {
-    fn drop(&mut self) {
-        self.browser.send("Target.disposeBrowserContext", json!({"browserContextId": self.id}));
-    }
 }
 
 impl Tab {
-    pub async fn open(chrome: &Chrome, egress: Arc<Egress>) -> Result<Self, BrowserError> {
-        let gateway = Gateway::open(egress).await.map_err(|error| BrowserError::Protocol(error.to_string()))?;
-        let browser = chrome.connection.browser();
-        let proxied = json!({"proxyServer": gateway.url(), "proxyBypassList": "<-loopback>"});
-        let created = browser.call("Target.createBrowserContext", proxied).await?;
-        let context = Context { browser: browser.clone(), id: text(&created, "browserContextId").to_owned() };
-        browser.send("Browser.setDownloadBehavior", json!({"behavior": "deny", "browserContextId": context.id}));
-        let target =
-            browser.call("Target.createTarget", json!({"url": "about:blank", "browserContextId": context.id})).await?;
-        let main_frame = text(&target, "targetId").to_owned();
-        let attached = browser.call("Target.attachToTarget", json!({"targetId": main_frame, "flatten": true})).await?;
-        let (page, events) = chrome.connection.attach(text(&attached, "sessionId").to_owned());
-        let tab = Self {
-            page,
-            events: Some(events),
-            gateway,
-            main_frame,
-            chrome_version: chrome.version.clone(),
-            _context: context,
-        };
-
+    /// `attached` holds the `sessionId`.
+    pub fn attach(chrome: &Chrome, target: &str, attached: &Value) -> (Self, mpsc::Receiver<Event>) {
+        let (page, events) = chrome.connection.attach(text(attached, "sessionId").to_owned());
+        let tab = Self { page, main_frame: target.to_owned(), chrome_version: chrome.version.clone() };
         tab.page.send("Page.enable", json!({}));
         tab.page
             .send("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0}));
-        tab.page.send("Page.addScriptToEvaluateOnNewDocument", json!({"source": OBSERVER, "worldName": WORLD}));
-        tab.page.send("Page.addScriptToEvaluateOnNewDocument", json!({"source": HOOKS}));
-        tab.present_as(&Identity::default());
-        tab.resize(&Viewport::default());
-        tab.intercept(&["Document", "Image", "Font", "Media"]).await?;
-        Ok(tab)
+        tab.add_scripts(OBSERVER, HOOKS);
+        (tab, events)
+    }
+
+    /// Runs `isolated` in our world, and `hooks` in the page's, at the start of every document.
+    pub fn add_scripts(&self, isolated: &str, hooks: &str) {
+        let add = |script| self.page.send("Page.addScriptToEvaluateOnNewDocument", script);
+        add(json!({"source": isolated, "worldName": WORLD, "runImmediately": true}));
+        add(json!({"source": hooks}));
     }
 
     /// Pauses requests of these types until the watcher has decided on them; with none, every request.
@@ -145,5 +117,15 @@ impl Tab {
             )),
             None => Ok(evaluated.result.value),
         }
+    }
+
+    /// Stops a script that never yields. Returns whether the page was answering without that.
+    pub async fn interrupt(&self) -> bool {
+        let is_answering = tokio::time::timeout(Duration::from_millis(250), self.world(&self.main_frame)).await.is_ok();
+        if !is_answering {
+            self.page.send("Emulation.setScriptExecutionDisabled", json!({"value": true}));
+            self.page.call("Runtime.terminateExecution", json!({})).await.ok();
+        }
+        is_answering
     }
 }

@@ -1,5 +1,6 @@
 //! The `lectern` command.
 
+mod mcp;
 mod read;
 mod read_flags;
 mod serve;
@@ -32,14 +33,17 @@ enum Command {
     Serve(serve::Serve),
     /// Print a page, a file or standard input as Markdown
     Read(read::Read),
+    /// Serve the tools over MCP on standard input and output
+    Mcp(mcp::Mcp),
     #[command(name = worker::COMMAND, hide = true)]
     ConvertDocument,
 }
 
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Serve(serve) => block_on("info", serve.run()),
+        Command::Serve(serve) => block_on("info,rmcp=off", serve.run()),
         Command::Read(read) => block_on("error", read.run()),
+        Command::Mcp(mcp) => block_on("warn,rmcp=off", mcp.run()),
         Command::ConvertDocument => worker::serve().map(|()| ExitCode::SUCCESS).map_err(internal),
     };
     outcome.unwrap_or_else(|failure| {

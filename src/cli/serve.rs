@@ -4,8 +4,10 @@ use std::process::ExitCode;
 
 use clap::Args;
 use clap::builder::FalseyValueParser;
+use futures_util::FutureExt;
 use http::HeaderValue;
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
 use super::settings::{Maybe, Settings, given};
 use super::{internal, stop_signal};
@@ -59,8 +61,10 @@ impl Serve {
         });
         // The first caller should not wait for the tokenizer's tables.
         tokio::task::spawn_blocking(|| crate::paging::tokens("ready"));
-        api::serve(listener, api::router(toolbox, access), stop).await;
-        reader.browser.stop().await;
+        let stopping = CancellationToken::new();
+        let router = api::router(toolbox.clone(), access, stopping.clone());
+        api::serve(listener, router, stop.map(|()| stopping.cancel())).await;
+        toolbox.stop().await;
         Ok(ExitCode::SUCCESS)
     }
 

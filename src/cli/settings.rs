@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use clap::Args;
 use clap::builder::FalseyValueParser;
 use url::Url;
 
-use crate::browser;
+use crate::browser::{self, live::Desk};
 use crate::egress::{self, Allowance, Domain, DomainLists, Egress, TlsError};
 use crate::failure::{Failure, Fault};
 use crate::reader::{self, Reader};
 use crate::search::Provider;
-use crate::tools::Toolbox;
+use crate::tools::{Policy, Toolbox};
 
 /// A value that may be empty, as an unset line of `.env` is.
 #[derive(Debug, Clone)]
@@ -77,6 +78,21 @@ pub struct Settings {
     /// Let callers run their own JavaScript in pages
     #[arg(long, env = "LECTERN_ALLOW_EVALUATE", value_parser = FalseyValueParser::new())]
     allow_evaluate: bool,
+    /// The only folder that browser_file_upload may take files from
+    #[arg(long, env = "LECTERN_UPLOAD_DIR", value_name = "DIR")]
+    upload_dir: Option<Maybe<PathBuf>>,
+    /// Hide and refuse the tools that give a page input
+    #[arg(long, env = "LECTERN_READ_ONLY", value_parser = FalseyValueParser::new())]
+    read_only: bool,
+    /// The only tools on offer: names, or `reader` for those that need no session
+    #[arg(long, env = "LECTERN_TOOLS", value_delimiter = ',', value_name = "LIST")]
+    tools: Vec<Maybe<String>>,
+    /// Sessions, and their browsers, that may be open at once
+    #[arg(long, env = "LECTERN_MAX_SESSIONS", default_value_t = 32, value_name = "N")]
+    max_sessions: u16,
+    /// Seconds without a call after which a session is closed
+    #[arg(long, env = "LECTERN_SESSION_IDLE", default_value_t = 900, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    session_idle: u32,
     /// A SearXNG instance with JSON output on
     #[arg(long, env = "LECTERN_SEARCH_URL", value_name = "URL", hide_env_values = true)]
     search_url: Option<Maybe<Url>>,
@@ -105,11 +121,21 @@ impl Settings {
         };
         let bad_ca = |error: TlsError| Fault::BadRequest("extra-ca").because(error.to_string());
         let search = one(&self.search_url).map(|url| Provider::new(url, &network)).transpose().map_err(bad_ca)?;
-        let settings = reader::Settings {
-            browser,
-            cache_bytes: u64::from(self.cache_mib) << 20,
-            allow_evaluate: self.allow_evaluate,
-        };
-        Ok(Arc::new(Toolbox { reader: Reader::new(settings, Egress::new(network).map_err(bad_ca)?), search }))
+        let egress = Egress::new(network).map_err(bad_ca)?;
+        let (max_sessions, allow_evaluate) = (self.max_sessions.into(), self.allow_evaluate);
+        let tools: Vec<String> = given(&self.tools);
+        Ok(Arc::new(Toolbox {
+            desk: Desk::new(browser.clone(), egress.clone(), max_sessions),
+            reader: Reader::new(
+                reader::Settings { browser, cache_bytes: u64::from(self.cache_mib) << 20, allow_evaluate },
+                egress,
+            ),
+            policy: Policy::default().narrowed(self.read_only, Some(&*tools).filter(|tools| !tools.is_empty()))?,
+            upload_dir: one(&self.upload_dir),
+            session_idle: Duration::from_secs(self.session_idle.into()),
+            search,
+            allow_evaluate,
+            max_sessions,
+        }))
     }
 }

@@ -9,7 +9,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
-use url::Host;
+use url::{Host, Url};
 
 use super::{Egress, EgressError, Place, Route, Stream};
 use crate::sync::Locked;
@@ -29,7 +29,7 @@ struct Shared {
     /// Until there is one, everything is refused.
     route: Mutex<Option<Route>>,
     /// Ends the connections to private addresses, which Chrome would otherwise reuse.
-    private_ended: CancellationToken,
+    private_ended: Mutex<CancellationToken>,
     failures: Mutex<Vec<(Place, EgressError)>>,
 }
 
@@ -41,7 +41,7 @@ impl Gateway {
         let shared = Arc::new(Shared {
             egress,
             route: Mutex::default(),
-            private_ended: CancellationToken::new(),
+            private_ended: Mutex::default(),
             failures: Mutex::default(),
         });
         Ok(Self { port, _serving: AbortOnDropHandle::new(tokio::spawn(serve(listener, shared.clone()))), shared })
@@ -53,9 +53,22 @@ impl Gateway {
 
     pub fn set_route(&self, route: Route) {
         if route.public_only {
-            self.shared.private_ended.cancel();
+            std::mem::take(&mut *self.shared.private_ended.locked()).cancel();
         }
         *self.shared.route.locked() = Some(route);
+    }
+
+    pub fn route(&self) -> Route {
+        self.shared.route.locked().clone().unwrap_or_default()
+    }
+
+    /// Judges a page that is about to load. After a public one, nothing private can be reached.
+    pub async fn admit_page(&self, url: &Url) -> Result<(), EgressError> {
+        let (egress, route) = (&self.shared.egress, self.route());
+        if egress.judge(&egress.check_document(url, &route)?, &route).await?.is_public {
+            self.set_route(Route { public_only: true, ..route });
+        }
+        Ok(())
     }
 
     /// Why the last connection to `place` failed. Chrome only learns that it did.
@@ -83,6 +96,7 @@ async fn serve(listener: TcpListener, shared: Arc<Shared>) {
 async fn relay(mut client: TcpStream, shared: Arc<Shared>) -> io::Result<()> {
     client.set_nodelay(true)?;
     let place = read_request(&mut client).await?;
+    let private_ended = shared.private_ended.locked().clone();
     let route = shared.route.locked().clone().ok_or(io::ErrorKind::PermissionDenied)?;
     let record = |error: EgressError| {
         let mut failures = shared.failures.locked();
@@ -104,7 +118,7 @@ async fn relay(mut client: TcpStream, shared: Arc<Shared>) -> io::Result<()> {
     };
     tokio::select! {
         copied = tokio::io::copy_bidirectional(&mut client, &mut server) => copied.map(drop),
-        () = shared.private_ended.cancelled(), if !is_public => Ok(()),
+        () = private_ended.cancelled(), if !is_public => Ok(()),
     }
 }
 

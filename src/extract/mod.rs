@@ -167,6 +167,11 @@ pub fn extract_with(dom: &Dom, url: &Url, options: &Options, model: &Model) -> R
     })
 }
 
+/// Removes only what a person cannot see.
+pub fn remove_hidden(dom: &Dom) -> Result<(), ExtractError> {
+    hidden::remove(dom, &mut Notes::default(), &mut Removed::default())
+}
+
 /// The page's markup after the caller's selectors, with nothing else taken out.
 pub fn html(dom: &Dom, options: &Options) -> Result<String, ExtractError> {
     remove_selected(dom, options);

@@ -63,13 +63,18 @@ pub enum Source {
         html: String,
         url: Option<Target>,
     },
+    /// A session's page as it stands.
+    Rendered {
+        snapshot: String,
+        url: Option<Target>,
+    },
 }
 
 impl Source {
     fn target(&self) -> Option<&Target> {
         match self {
             Self::Url(target) => Some(target),
-            Self::Posted { url, .. } | Self::Html { url, .. } => url.as_ref(),
+            Self::Posted { url, .. } | Self::Html { url, .. } | Self::Rendered { url, .. } => url.as_ref(),
         }
     }
 }
@@ -130,6 +135,9 @@ impl Reader {
             (None, Source::Url(target)) => self.load_shared(&target, &options, wanted[0].clone(), deadline).await?,
             (None, Source::Html { html, url }) => {
                 self.judge(Page::new(Body::Html(html), url.map(|it| it.url)), &wanted[0], deadline).await?
+            }
+            (None, Source::Rendered { snapshot, url }) => {
+                self.judge(Page::new(Body::Snapshot(snapshot), url.map(|it| it.url)), &wanted[0], deadline).await?
             }
             (None, Source::Posted { bytes, content_type, name, url }) => {
                 let body = Body::identify(bytes, content_type.as_deref(), name.as_deref())?;

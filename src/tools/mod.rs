@@ -1,10 +1,18 @@
-//! Tools for language models. Each is defined once, with its name, description, typed arguments and handler.
+//! Tools for language models. Each is defined once, with its name, description, typed arguments and handler, and
+//! serves HTTP, MCP and the agent.
 
+mod browser;
 mod definition;
+mod options;
+mod policy;
 mod read_webpage;
+mod registry;
 mod search_web;
+mod session;
 
+use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -14,20 +22,41 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use definition::Dialect;
+pub use options::SessionOptions;
+pub use policy::Policy;
 pub use read_webpage::Webpage;
+pub use registry::{Owner, Registry};
+pub use session::Session;
 
+use crate::browser::Picture;
+use crate::browser::live::Desk;
 use crate::failure::{Failure, Fault};
 use crate::reader::Reader;
 use crate::search::Provider;
 use crate::text::shortened;
 
-static TOOLS: LazyLock<Vec<Tool>> =
-    LazyLock::new(|| vec![Tool::of::<read_webpage::ReadWebpage>(), Tool::of::<search_web::SearchWeb>()]);
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    let own = [Tool::of::<read_webpage::ReadWebpage>(), Tool::of::<search_web::SearchWeb>()];
+    own.into_iter().chain(browser::tools()).collect()
+});
 
 /// Everything that tools work with.
 pub struct Toolbox {
     pub reader: Arc<Reader>,
+    pub desk: Arc<Desk>,
     pub search: Option<Provider>,
+    /// The widest that any session's can be.
+    pub policy: Policy,
+    pub allow_evaluate: bool,
+    pub upload_dir: Option<PathBuf>,
+    pub max_sessions: usize,
+    pub session_idle: Duration,
+}
+
+impl Toolbox {
+    pub async fn stop(&self) {
+        tokio::join!(self.reader.browser.stop(), self.desk.stop());
+    }
 }
 
 /// The arguments of one tool, which know how to run it.
@@ -36,13 +65,28 @@ trait Call: DeserializeOwned + JsonSchema + Send + 'static {
     const DESCRIPTION: &str;
     const KIND: Kind;
 
-    fn run(self, toolbox: &Toolbox) -> impl Future<Output = Result<Output, Failure>> + Send;
+    fn run(self, session: &Session) -> impl Future<Output = Result<Output, Failure>> + Send;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Kind {
+pub enum Kind {
     Read,
     Search,
+    /// Moves the browser or looks at its page.
+    Look,
+    /// Gives a page input.
+    Act,
+    Evaluate,
+}
+
+impl Kind {
+    pub fn needs_session(self) -> bool {
+        !matches!(self, Self::Read | Self::Search)
+    }
+
+    pub fn acts(self) -> bool {
+        matches!(self, Self::Act | Self::Evaluate)
+    }
 }
 
 pub struct Tool {
@@ -50,8 +94,8 @@ pub struct Tool {
     pub description: &'static str,
     /// A JSON Schema, in the subset that every provider accepts.
     pub parameters: Value,
-    kind: Kind,
-    run: fn(&Toolbox, Value) -> BoxFuture<'_, Result<Output, Failure>>,
+    pub kind: Kind,
+    run: fn(&Session, Value) -> BoxFuture<'_, Result<Output, Failure>>,
 }
 
 impl Tool {
@@ -61,9 +105,17 @@ impl Tool {
             description: C::DESCRIPTION,
             parameters: definition::parameters::<C>(),
             kind: C::KIND,
-            run: |toolbox, arguments| async { parse::<C>(C::NAME, arguments)?.run(toolbox).await }.boxed(),
+            run: |session, arguments| async { parse::<C>(C::NAME, arguments)?.run(session).await }.boxed(),
         }
     }
+}
+
+pub fn all() -> &'static [Tool] {
+    &TOOLS
+}
+
+pub fn named(name: &str) -> Option<&'static Tool> {
+    TOOLS.iter().find(|tool| tool.name == name)
 }
 
 pub fn parse<T: DeserializeOwned>(what: &str, arguments: Value) -> Result<T, Failure> {
@@ -74,38 +126,58 @@ pub fn parse<T: DeserializeOwned>(what: &str, arguments: Value) -> Result<T, Fai
     })
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[schemars(rename = "ToolResult")]
 pub struct Output {
     /// What a model reads.
     pub text: String,
+    pub images: Vec<Image>,
     /// The same for a program.
+    #[serde(skip)]
     pub fields: Value,
+    /// The pages that `text` tells of.
+    #[serde(skip)]
+    pub seen: Vec<Seen>,
 }
 
-impl Output {
-    fn new(text: String, fields: impl Serialize) -> Self {
-        Self { text, fields: serde_json::json!(fields) }
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Image {
+    pub mime_type: &'static str,
+    /// In base64.
+    pub data: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Seen {
+    /// Where the page is, then any address that led there.
+    pub urls: Vec<String>,
+    pub title: String,
+    pub text: String,
+    /// When it was loaded, if that was earlier.
+    pub fetched_at: Option<String>,
+}
+
+impl From<Picture> for Image {
+    fn from(picture: Picture) -> Self {
+        Self { mime_type: "image/png", data: picture.base64 }
     }
 }
 
-pub fn all() -> &'static [Tool] {
-    &TOOLS
+impl From<String> for Output {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
 }
 
-impl Toolbox {
-    pub fn offered(&self) -> impl Iterator<Item = &'static Tool> {
-        TOOLS.iter().filter(|tool| tool.kind != Kind::Search || self.search.is_some())
-    }
-
-    pub async fn call(&self, name: &str, arguments: Value) -> Result<Output, Failure> {
-        let unknown = || {
-            let names: Vec<_> = self.offered().map(|tool| tool.name).collect();
-            Fault::NotFound.because(format!(
-                "There is no tool {:?}. Use one of: {}.",
-                shortened(name, 60),
-                names.join(", ")
-            ))
-        };
-        (TOOLS.iter().find(|tool| tool.name == name).ok_or_else(unknown)?.run)(self, arguments).await
+impl Seen {
+    fn of(data: &crate::reader::Data) -> Self {
+        let urls = data.final_url.iter().chain([&data.url]).cloned().collect();
+        Self {
+            urls,
+            title: data.title.clone(),
+            text: data.content.clone().unwrap_or_default(),
+            fetched_at: data.fetched_at.clone(),
+        }
     }
 }

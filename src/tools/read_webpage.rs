@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Call, Kind, Output, Toolbox};
+use super::{Call, Kind, Output, Seen, Session};
 use crate::extract::Verdict;
 use crate::failure::Failure;
 use crate::markdown::escape;
@@ -53,16 +53,16 @@ impl Call for ReadWebpage {
         "Read a web page or document (PDF, Office) as Markdown. For one fact on a long page, use query or section.";
     const KIND: Kind = Kind::Read;
 
-    async fn run(self, toolbox: &Toolbox) -> Result<Output, Failure> {
-        let mut options = self.part.options()?;
+    async fn run(self, session: &Session) -> Result<Output, Failure> {
+        let mut options = self.part.options(session)?;
         options.no_cache = self.no_cache == Some(true);
-        let reading = toolbox.reader.read(Source::Url(Target::parse(&self.url)?), options).await?;
-        Ok(Webpage::of(reading.data, self.url).into())
+        let reading = session.toolbox.reader.read(Source::Url(Target::parse(&self.url)?), options).await?;
+        Ok(Webpage::output(reading.data, self.url))
     }
 }
 
 impl Part {
-    pub fn options(&self) -> Result<ReadOptions, Failure> {
+    pub fn options(&self, session: &Session) -> Result<ReadOptions, Failure> {
         let is_first =
             [&self.cursor, &self.section, &self.query].iter().all(|it| it.as_deref().is_none_or(str::is_empty));
         let mut fields = json!(self);
@@ -74,6 +74,7 @@ impl Part {
             options.bound.chars.get_or_insert(DEFAULT_CHARS);
         }
         options.skips_usage = true;
+        (options.load.route, options.load.identity) = (session.setup.route.clone(), session.setup.identity.clone());
         Ok(options)
     }
 }
@@ -105,7 +106,11 @@ pub struct Webpage {
 }
 
 impl Webpage {
-    pub fn of(data: Data, original_url: String) -> Self {
+    pub fn output(data: Data, original_url: String) -> Output {
+        Output { seen: vec![Seen::of(&data)], ..Self::of(data, original_url).into() }
+    }
+
+    fn of(data: Data, original_url: String) -> Self {
         let content = data.content.clone().unwrap_or_default();
         let place_in_page = format!("{}#", data.final_url.as_deref().unwrap_or("").split('#').next().unwrap_or(""));
         let is_news = |url: &str| {
@@ -168,6 +173,6 @@ impl From<Webpage> for Output {
                 write!(text, "{heading}\n- {label}: {}", url.as_str().unwrap_or("")).ok();
             }
         }
-        Self::new(text, page)
+        Self { fields: json!(page), ..text.into() }
     }
 }

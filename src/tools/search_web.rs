@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, json};
 
-use super::{Call, Kind, Output, Toolbox};
+use super::{Call, Kind, Output, Seen, Session};
 use crate::failure::Failure;
 use crate::paging::Bound;
 use crate::reader::ReadOptions;
@@ -25,13 +25,15 @@ impl Call for SearchWeb {
     const DESCRIPTION: &str = "Search the web. Each result comes with the passages of its page that best match.";
     const KIND: Kind = Kind::Search;
 
-    async fn run(self, toolbox: &Toolbox) -> Result<Output, Failure> {
+    async fn run(self, session: &Session) -> Result<Output, Failure> {
+        let toolbox = &session.toolbox;
         let fields =
             Map::from_iter([("q".into(), json!(self.query)), ("count".into(), json!(self.count.unwrap_or(5)))]);
         let query = Query::parse(|_| None, &fields)?;
         let mut options = ReadOptions::from_body(&Map::from_iter([("retainImages".into(), json!("none"))]))?;
         options.bound = Bound { chars: Some(CHARS_PER_RESULT), tokens: None };
         (options.query, options.is_query_a_hint, options.skips_usage) = (Some(self.query), true, true);
+        options.load.route = session.setup.route.clone();
         let results = search::search(toolbox.search.as_ref(), &toolbox.reader, &query, &options).await?;
         let brief = |Found { data, .. }: &Found| {
             let mut fields = json!({
@@ -43,6 +45,11 @@ impl Call for SearchWeb {
             }
             fields
         };
-        Ok(Output::new(search::to_text(&results), json!({"results": results.iter().map(brief).collect::<Vec<_>>()})))
+        let was_read = |found: &&Found| found.data.engine.is_some();
+        Ok(Output {
+            fields: json!({"results": results.iter().map(brief).collect::<Vec<_>>()}),
+            seen: results.iter().filter(was_read).map(|found| Seen::of(&found.data)).collect(),
+            ..search::to_text(&results).into()
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! The real binary, a real Chrome and real servers on loopback, in one test program.
 
 mod access;
+mod acting;
 mod bad_input;
 mod cache;
 mod cli;
@@ -13,5 +14,7 @@ mod pool;
 mod reading;
 mod rendering;
 mod search;
+mod seeing;
+mod sessions;
 mod settings;
 mod support;

@@ -22,7 +22,7 @@
     if (box.width === 0 && box.height === 0) return false;
     if (position === "fixed") return !overlaps(box, { left: -1, top: -1, right: innerWidth, bottom: innerHeight }) && box.height > 0;
     if (around.isScrolled) return false;
-    const isBefore = box.bottom < 0 || (box.right < 0 && (document.dir !== "rtl" || box.right < -innerWidth));
+    const isBefore = box.bottom + scrollY < 0 || (box.right + scrollX < 0 && (document.dir !== "rtl" || box.right < -innerWidth));
     const isClipped = position === "absolute" && around.clip && box.width > 0 && box.height > 0 && !overlaps(box, around.clip);
     return isBefore || isClipped || (position !== "static" && box.left > 4 * innerWidth && !around.scrollsSideways);
   }
@@ -31,7 +31,7 @@
   function describe(element, around, painters) {
     const style = getComputedStyle(element);
     const { display, position, visibility, opacity, color, fontSize, backgroundColor, backgroundImage, overflow, transform } = style;
-    const inner = { ...around, visibility, color, fontSize, lines: style.whiteSpaceCollapse, hasBox: around.hasBox && display !== "none" };
+    const inner = { ...around, style, visibility, color, fontSize, lines: style.whiteSpaceCollapse, hasBox: around.hasBox && display !== "none" };
     let css = `display:${display};`;
     const copy = (property, usual) => {
       const value = style.getPropertyValue(property);
@@ -111,9 +111,11 @@
     return assigned?.length ? assigned : element.childNodes;
   }
 
-  lectern.snapshot = () => {
+  // A lens, from elements.js, adds what only a live page has.
+  lectern.snapshot = (lensName) => {
+    const lens = lectern.lenses?.[lensName]?.();
     if (!document.documentElement || document.URL.startsWith("chrome-error:")) return "[]";
-    scrollTo({ left: 0, top: 0, behavior: "instant" });
+    if (!lens) scrollTo({ left: 0, top: 0, behavior: "instant" });
     const items = [];
     const painters = [];
     const faint = [];
@@ -122,10 +124,14 @@
       const name = element.localName;
       const isStyled = around && !UNSTYLED.has(name);
       const [css, inner] = isStyled ? describe(element, around, painters) : ["", null];
+      if (lens?.skips?.(element, inner, around)) return;
       const opening = [name, css];
       for (const attribute of element.getAttributeNames()) opening.push(attribute, element.getAttribute(attribute)?.toWellFormed() ?? "");
       items.push(opening);
-      if (name === "iframe" || name === "frame") {
+      const text = lens?.annotate(element, opening, inner, around);
+      if (text !== undefined) {
+        items.push(text.toWellFormed());
+      } else if (name === "iframe" || name === "frame") {
         for (const item of JSON.parse(lectern.framed.get(element) ?? "[]")) items.push(item);
       } else {
         let hasText = false;
@@ -134,6 +140,7 @@
             if (depth < MAX_DEPTH) write(child, inner, depth + 1);
             else isTooDeep = true;
           } else if (child.nodeType === Node.TEXT_NODE || child.nodeType === Node.CDATA_SECTION_NODE) {
+            if (lens?.skipsText?.(element, inner)) continue;
             items.push(child.data.toWellFormed());
             hasText ||= inner?.isFaint && /\S/.test(child.data);
           }

@@ -1,4 +1,5 @@
 mod service;
+mod session;
 mod site;
 
 use std::time::Duration;

@@ -47,6 +47,7 @@ impl Lectern {
         let log = Arc::new(Mutex::new(String::new()));
         let kept = log.clone();
         std::thread::spawn(move || lines.for_each(|line| kept.lock().unwrap().push_str(&(line + "\n"))));
+        lectern::egress::crypto().as_ref().clone().install_default().ok();
         let client = Client::builder().no_proxy().build().unwrap();
         Self { base: listening["url"].as_str().unwrap().to_owned(), child, folder, log, client }
     }

@@ -1,0 +1,63 @@
+//! `/mcp`: MCP over Streamable HTTP.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use axum::Extension;
+use axum::extract::Request;
+use axum::response::{IntoResponse, Response};
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use tokio_util::sync::CancellationToken;
+
+use crate::failure::{Failure, Fault};
+use crate::mcp::Server;
+use crate::sync::Locked;
+use crate::tools::{Owner, Toolbox};
+
+/// For each key. A connection is cheap until it opens a browser, and those have a bound of their own.
+const MAX_CONNECTIONS: usize = 1_000;
+
+type Service = (StreamableHttpService<Server, LocalSessionManager>, Arc<LocalSessionManager>);
+
+/// Each key has a service of its own, so no key can use another's session id.
+pub struct Endpoint {
+    toolbox: Arc<Toolbox>,
+    stopping: CancellationToken,
+    services: Mutex<HashMap<Owner, Service>>,
+}
+
+impl Endpoint {
+    pub fn new(toolbox: Arc<Toolbox>, stopping: CancellationToken) -> Arc<Self> {
+        Arc::new(Self { toolbox, stopping, services: Mutex::default() })
+    }
+
+    fn service(&self) -> Service {
+        let mut sessions = LocalSessionManager::default();
+        sessions.session_config.keep_alive = Some(self.toolbox.session_idle);
+        let (sessions, toolbox) = (Arc::new(sessions), self.toolbox.clone());
+        // Host and Origin have been checked, by the rule of every route.
+        let config = StreamableHttpServerConfig::default().disable_allowed_hosts().disable_allowed_origins();
+        let connect = move || Server::new(&toolbox, false).map_err(std::io::Error::other);
+        (
+            StreamableHttpService::new(
+                connect,
+                sessions.clone(),
+                config.with_cancellation_token(self.stopping.child_token()),
+            ),
+            sessions,
+        )
+    }
+}
+
+pub async fn handle(
+    Extension(endpoint): Extension<Arc<Endpoint>>,
+    Extension(owner): Extension<Owner>,
+    request: Request,
+) -> Result<Response, Failure> {
+    let (service, sessions) = endpoint.services.locked().entry(owner).or_insert_with(|| endpoint.service()).clone();
+    if !request.headers().contains_key("mcp-session-id") && sessions.sessions.read().await.len() >= MAX_CONNECTIONS {
+        return Err(Fault::Unavailable.because("Too many MCP sessions are open. Close some, or try again later."));
+    }
+    Ok(service.handle(request).await.into_response())
+}

@@ -1,0 +1,133 @@
+// What a session knows of a page's elements: a lasting key for each, and the live facts that markup does not show.
+// Facts travel as attributes whose names begin with a space, which no page can write.
+(() => {
+  const MASK = "••••••••";
+  const NEVER_SHOWN = new Set(["head", "script", "style", "template", "noscript", "defs", "symbol", "datalist", "title", "desc"]);
+  const documentKey = crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
+  const keys = new WeakMap();
+  const elements = [];
+
+  lectern.keyOf = (element) => {
+    if (!keys.has(element)) keys.set(element, `${documentKey}.${elements.push(new WeakRef(element)) - 1}`);
+    return keys.get(element);
+  };
+  lectern.element = (key) => {
+    const [owner, index] = key.split(".");
+    const element = owner === documentKey ? elements[index]?.deref() : undefined;
+    return element?.isConnected ? element : undefined;
+  };
+  lectern.focused = (root = document) => (root.activeElement?.shadowRoot?.activeElement ? lectern.focused(root.activeElement.shadowRoot) : root.activeElement);
+  lectern.isSecret = (element) => element.localName === "input" && (element.type === "password" || /password/.test(element.autocomplete));
+  lectern.isDisabled = (element) => element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null;
+
+  const uses = new WeakMap();
+  const noteUse = (event) => {
+    event.stopImmediatePropagation();
+    const [element] = event.composedPath();
+    uses.set(element, `${uses.get(element) ?? ""} ${event.detail}`);
+  };
+  addEventListener("lectern-use", noteUse, true);
+
+  const isToggle = (element) => element.localName === "input" && (element.type === "checkbox" || element.type === "radio");
+  const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
+  // Such a control is often hidden behind a styled label or button, and is used all the same.
+  const isStyledAway = (element) => (isToggle(element) && [...element.labels].some(isShown)) || (element.localName === "input" && element.type === "file");
+  const isFolded = (parent) => parent?.localName === "details" && !parent.open;
+
+  function valueOf(element) {
+    if (element.localName === "select") return [...element.selectedOptions].map((option) => option.label).join(", ");
+    if (lectern.isSecret(element)) return element.value && MASK;
+    if (element.type === "file") return [...element.files].map((file) => file.name).join(", ");
+    return String(element.value ?? "");
+  }
+
+  function labelOf(element) {
+    const own = (label) => {
+      const text = label.innerText ?? label.textContent;
+      return element.localName === "select" && label.contains(element) ? text.replace(element.innerText, "") : text;
+    };
+    const named = element.hasAttribute("aria-labelledby") ? element.ariaLabelledByElements : element.hasAttribute("aria-label") ? null : element.labels;
+    return named?.length ? [...named].map((label) => label.getAttribute("aria-label") ?? own(label)).join(" ") : "";
+  }
+
+  function statesOf(element, inner, around, focused) {
+    const name = element.localName;
+    let states = uses.get(element) ?? "";
+    if (element === focused && name !== "body") states += " focused";
+    if (name === "input" || name === "select" || name === "textarea" || name === "button" || name === "option") {
+      if (isToggle(element)) states += element.indeterminate ? " mixed" : element.checked ? " checked" : "";
+      if (element.selected) states += " selected";
+      if (element.matches(":disabled")) states += " disabled";
+      if (element.matches(":user-invalid")) states += " invalid";
+    } else if (name === "label" && element.control && !element.control.hasAttribute("aria-label") && (isShown(element.control) || isStyledAway(element.control))) {
+      states += " labels";
+    } else if (element.hasAttribute("contenteditable") && element.isContentEditable) {
+      states += " editable";
+    }
+    if (!inner) return states;
+    const { cursor, overflowY } = inner.style;
+    inner.cursor = cursor;
+    if (cursor !== around.cursor) states += cursor === "pointer" ? " clickable" : /move|grab/.test(cursor) ? " draggable" : "";
+    if ((overflowY === "auto" || overflowY === "scroll") && name !== "html" && element.scrollHeight > element.clientHeight + 1) states += " scrollable";
+    if (inner.visibility !== "visible" && !isStyledAway(element)) states += " hidden";
+    return states;
+  }
+
+  const hideSecret = (element, opening) => {
+    const at = lectern.isSecret(element) ? opening.findIndex((item, index) => index > 1 && index % 2 === 0 && item === "value") : -1;
+    if (at > 0) opening[at + 1] = MASK;
+  };
+
+  lectern.lenses = {
+    // For the accessibility tree: only what is laid out now.
+    tree() {
+      dispatchEvent(new Event("lectern-tell"));
+      const focused = lectern.focused();
+      return {
+        skips: (element, inner) =>
+          NEVER_SHOWN.has(element.localName) ||
+          (inner?.hasBox === false && !isStyledAway(element)) ||
+          (element.localName !== "summary" && isFolded(element.parentElement)),
+        skipsText: (element, inner) => (inner && inner.visibility !== "visible") || isFolded(element),
+        annotate(element, opening, inner, around) {
+          const [states, label] = [statesOf(element, inner, around, focused), labelOf(element)];
+          opening.push(" key", lectern.keyOf(element));
+          if (states) opening.push(" states", states);
+          if (label) opening.push(" label", label.toWellFormed());
+          if (/^(?:input|select|textarea|progress|meter)$/.test(element.localName)) opening.push(" value", valueOf(element).toWellFormed());
+          if (element.localName === "svg") opening.push(" label", element.querySelector("title")?.textContent.toWellFormed() ?? "");
+          if (element.localName === "html") opening.push(" title", document.title.toWellFormed());
+          hideSecret(element, opening);
+          return element.localName === "textarea" ? "" : undefined;
+        },
+      };
+    },
+    // For reading: each field becomes the text that it holds.
+    filled: () => ({
+      annotate(element, opening) {
+        hideSecret(element, opening);
+        if (!/^(?:input|select|textarea)$/.test(element.localName) || /^(?:hidden|submit|button|reset|image)$/.test(element.type)) return undefined;
+        opening[0] = "span";
+        return ` ${isToggle(element) ? (element.checked ? "☑" : "☐") : valueOf(element)} `;
+      },
+    }),
+  };
+
+  const STYLES = `display position z-index float overflow box-sizing margin padding border border-radius gap flex-direction flex-wrap justify-content
+    align-items grid-template-columns color background-color background-image font-family font-size font-weight line-height text-align
+    text-decoration-line opacity visibility transform box-shadow pointer-events cursor`.split(/\s+/);
+  const UNREMARKABLE = /^(?:none|normal|auto|static|visible|start|row|nowrap|content-box|0px|1|rgba\(0, 0, 0, 0\)|0px none .*)$/;
+
+  lectern.inspect = (element) => {
+    const copy = document.implementation.createHTMLDocument().importNode(element, true);
+    for (const field of [copy, ...copy.querySelectorAll("input")]) if (lectern.isSecret(field) && field.hasAttribute("value")) field.setAttribute("value", MASK);
+    const style = getComputedStyle(element);
+    const styles = STYLES.map((name) => [name, style.getPropertyValue(name)]).filter(([name, value]) => name === "display" || !UNREMARKABLE.test(value));
+    const { x, y, width, height } = element.getBoundingClientRect();
+    const html = copy.outerHTML.slice(0, 20000).toWellFormed();
+    return { key: lectern.keyOf(element), html, area: [x, y, width, height], styles: styles.map(([name, value]) => `${name}: ${value.slice(0, 200)}`) };
+  };
+
+  lectern.select = (selector, root = document) =>
+    root.querySelector(selector) ?? [...root.querySelectorAll("*")].reduce((found, host) => found ?? (host.shadowRoot && lectern.select(selector, host.shadowRoot)), null);
+})();

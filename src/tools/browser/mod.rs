@@ -1,0 +1,66 @@
+//! The `browser_*` tools.
+
+/// Declares a tool: its arguments, name, kind and description, and what it does with the session's browser.
+macro_rules! browser_tool {
+    (
+        $name:literal, $kind:ident, $description:literal,
+        struct $Type:ident { $($(#[$attribute:meta])* $field:ident: $FieldType:ty),* $(,)? }
+        async |$browsing:ident $(, $session:ident)?| $body:expr
+    ) => {
+        #[derive(serde::Deserialize, schemars::JsonSchema)]
+        #[serde(rename_all = "camelCase")]
+        pub struct $Type { $($(#[$attribute])* $field: $FieldType),* }
+
+        impl crate::tools::Call for $Type {
+            const NAME: &str = concat!("browser_", $name);
+            const DESCRIPTION: &str = $description;
+            const KIND: crate::tools::Kind = crate::tools::Kind::$kind;
+
+            async fn run(self, session: &crate::tools::Session) -> Result<crate::tools::Output, crate::failure::Failure> {
+                let Self { $($field),* } = self;
+                $(let $session = session;)?
+                let $browsing = &mut *session.browsing().await;
+                let outcome: Result<crate::tools::Output, crate::failure::Failure> = async { $body }.await;
+                $browsing.with_losses(outcome)
+            }
+        }
+    };
+}
+
+mod act;
+mod browsing;
+mod navigate;
+mod observe;
+mod report;
+
+pub use browsing::Browsing;
+
+use super::Tool;
+use crate::browser::live::LiveError;
+use crate::failure::{Failure, Fault};
+use crate::reader::ReadError;
+
+pub fn tools() -> impl Iterator<Item = Tool> {
+    navigate::tools().into_iter().chain(observe::tools()).chain(act::tools())
+}
+
+impl From<LiveError> for Failure {
+    fn from(error: LiveError) -> Self {
+        let fault = match &error {
+            LiveError::Browser(error) => ReadError::from(error.clone()).fault(),
+            LiveError::Gone
+            | LiveError::Closed
+            | LiveError::DialogOpen(_)
+            | LiveError::NoDialog
+            | LiveError::TooManyTabs => Fault::Changed,
+            LiveError::NoSuchTab(_) => Fault::BadRequest("index"),
+            LiveError::UnknownKey(_) => Fault::BadRequest("key"),
+            LiveError::BadSetup(name) => Fault::BadRequest(name),
+            LiveError::TooManyWindows => Fault::Unavailable,
+            LiveError::Obstacle(_) | LiveError::Unresponsive | LiveError::NoHistory | LiveError::Threw(_) => {
+                Fault::Unreadable
+            }
+        };
+        fault.because(error.to_string())
+    }
+}

@@ -1,0 +1,165 @@
+//! Moving the browser and its tabs.
+
+use std::sync::Arc;
+
+use url::Url;
+
+use super::Browsing;
+use crate::browser::Viewport;
+use crate::browser::live::{Files, LiveError, Page};
+use crate::egress::EgressError;
+use crate::failure::{Failure, Fault};
+use crate::reader::{ReadError, Target};
+use crate::tools::{Output, Session, Tool};
+
+pub fn tools() -> [Tool; 10] {
+    [
+        Tool::of::<Navigate>(),
+        Tool::of::<Back>(),
+        Tool::of::<Forward>(),
+        Tool::of::<Reload>(),
+        Tool::of::<Resize>(),
+        Tool::of::<Close>(),
+        Tool::of::<TabList>(),
+        Tool::of::<TabNew>(),
+        Tool::of::<TabSelect>(),
+        Tool::of::<TabClose>(),
+    ]
+}
+
+/// Where `address` leads, judged before any browser starts.
+pub async fn destination(session: &Session, address: &str) -> Result<Url, Failure> {
+    let path = address.trim().trim_start_matches("./").trim_start_matches('/');
+    let is_own_file = session.setup.files.has(path.split(['?', '#']).next().unwrap_or(path));
+    let target = Target::parse(&if is_own_file { Files::url(path) } else { address.to_owned() })?;
+    if target.url.host_str() == Some(Files::HOST) {
+        return Ok(target.over_http().unwrap_or(target.url));
+    }
+    let (egress, route) = (&session.toolbox.reader.egress, &session.setup.route);
+    let judged = async { egress.judge(&egress.check_document(&target.url, route)?, route).await };
+    let is_public = judged.await.map_err(|error: EgressError| ReadError::from(error))?.is_public;
+    // With no scheme, a local server is taken to be a development one.
+    Ok(target.over_http().filter(|_| !is_public).unwrap_or(target.url))
+}
+
+async fn go(browsing: &mut Browsing, page: Arc<Page>, url: &Url) -> Result<Output, Failure> {
+    browsing.window().await?.navigate(&page, url).await?;
+    browsing.report_arrival(page).await
+}
+
+browser_tool! {
+    "navigate", Look, "Open a URL in the current tab. Returns a snapshot of the page, with refs to act by.",
+    struct Navigate { url: String }
+    async |browsing, session| {
+        let url = if url == "about:blank" { Url::parse(&url).map_err(|it| Fault::Internal.because(it.to_string()))? } else { destination(session, &url).await? };
+        let page = browsing.page().await?;
+        go(browsing, page, &url).await
+    }
+}
+
+async fn go_by(browsing: &mut Browsing, steps: i64) -> Result<Output, Failure> {
+    let page = browsing.page().await?;
+    page.go_by(steps).await?;
+    browsing.report_arrival(page).await
+}
+
+browser_tool! {
+    "navigate_back", Look, "Go back.",
+    struct Back {}
+    async |browsing| go_by(browsing, -1).await
+}
+
+browser_tool! {
+    "navigate_forward", Look, "Go forward.",
+    struct Forward {}
+    async |browsing| go_by(browsing, 1).await
+}
+
+browser_tool! {
+    "reload", Look, "Reload the page.",
+    struct Reload {}
+    async |browsing| {
+        let page = browsing.page().await?;
+        page.reload().await?;
+        browsing.report_arrival(page).await
+    }
+}
+
+browser_tool! {
+    "resize", Look, "Resize the viewport.",
+    struct Resize { width: u32, height: u32 }
+    async |browsing| {
+        if ![width, height].iter().all(|size| Viewport::SIZES.contains(size)) {
+            return Err(Fault::BadRequest("width").because("width and height must be from 100 to 4096."));
+        }
+        let page = browsing.page().await?;
+        page.resize(&Viewport { width, height, ..browsing.setup.viewport }).await?;
+        browsing.report_changes(page).await
+    }
+}
+
+browser_tool! {
+    "close", Look, "Close the browser, with its tabs and cookies.",
+    struct Close {}
+    async |browsing| {
+        browsing.close(None);
+        Ok("The browser is closed.".to_owned().into())
+    }
+}
+
+async fn tab_list(browsing: &mut Browsing) -> Result<Output, Failure> {
+    let (current, mut lines) = (browsing.page().await?, Vec::new());
+    for (index, tab) in browsing.window().await?.tabs().iter().enumerate() {
+        let mark = if tab.id() == current.id() { " (current)" } else { "" };
+        lines.push(format!("{index}{mark}: {:?} {}", tab.title().await, tab.url()));
+        browsing.shown.entry(tab.id().to_owned()).or_default();
+    }
+    Ok(lines.join("\n").into())
+}
+
+browser_tool! {
+    "tab_list", Look, "List the tabs, counted from 0.",
+    struct TabList {}
+    async |browsing| tab_list(browsing).await
+}
+
+browser_tool! {
+    "tab_new", Look, "Open a tab and switch to it.",
+    struct TabNew { url: Option<String> }
+    async |browsing, session| {
+        let url = match url.filter(|url| !matches!(&**url, "" | "about:blank")) {
+            Some(url) => Some(destination(session, &url).await?),
+            None => None,
+        };
+        let page = browsing.window().await?.new_tab().await?;
+        match url {
+            Some(url) => go(browsing, page, &url).await,
+            None => tab_list(browsing).await,
+        }
+    }
+}
+
+browser_tool! {
+    "tab_select", Look, "Switch to a tab.",
+    struct TabSelect { index: usize }
+    async |browsing| {
+        let page = browsing.window().await?.select(index)?;
+        // An open dialog is part of the report.
+        page.rest().await.ok();
+        browsing.report_arrival(page).await
+    }
+}
+
+browser_tool! {
+    "tab_close", Look, "Close a tab, by default the current one.",
+    struct TabClose { index: Option<usize> }
+    async |browsing| {
+        let window = browsing.window().await?;
+        let page = match index {
+            Some(index) => window.tabs().get(index).cloned().ok_or(LiveError::NoSuchTab(index))?,
+            None => browsing.page().await?,
+        };
+        window.close_tab(page.id());
+        tab_list(browsing).await
+    }
+}

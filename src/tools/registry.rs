@@ -1,0 +1,69 @@
+//! The sessions that callers hold by id.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use super::{Session, SessionOptions, Toolbox};
+use crate::failure::{Failure, Fault};
+use crate::sync::Locked;
+
+/// Which key a caller holds, if the service has keys.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Owner(pub Option<usize>);
+
+struct Entry {
+    session: Arc<Session>,
+    last_use: Instant,
+}
+
+pub struct Registry {
+    toolbox: Arc<Toolbox>,
+    /// To any other owner, a session does not exist.
+    sessions: Mutex<HashMap<(Owner, String), Entry>>,
+}
+
+impl Registry {
+    pub fn new(toolbox: Arc<Toolbox>) -> Self {
+        Self { toolbox, sessions: Mutex::default() }
+    }
+
+    fn current(&self) -> std::sync::MutexGuard<'_, HashMap<(Owner, String), Entry>> {
+        let mut sessions = self.sessions.locked();
+        sessions.retain(|_, entry| {
+            if Arc::strong_count(&entry.session) > 1 {
+                entry.last_use = Instant::now();
+            }
+            entry.last_use.elapsed() < self.toolbox.session_idle
+        });
+        sessions
+    }
+
+    /// Returns the id.
+    pub fn create(&self, owner: Owner, options: SessionOptions) -> Result<String, Failure> {
+        let session = Arc::new(Session::new(&self.toolbox, options)?);
+        let (id, mut sessions) = (crate::random::id(), self.current());
+        if sessions.len() >= self.toolbox.max_sessions {
+            return Err(Fault::Unavailable
+                .because("As many sessions are open as --max-sessions allows. Delete one, or try again later."));
+        }
+        sessions.insert((owner, id.clone()), Entry { session, last_use: Instant::now() });
+        Ok(id)
+    }
+
+    pub fn get(&self, owner: Owner, id: &str) -> Result<Arc<Session>, Failure> {
+        let mut sessions = self.current();
+        let entry = sessions.get_mut(&(owner, id.to_owned())).ok_or_else(unknown)?;
+        entry.last_use = Instant::now();
+        Ok(entry.session.clone())
+    }
+
+    pub fn remove(&self, owner: Owner, id: &str) -> Result<Arc<Session>, Failure> {
+        self.current().remove(&(owner, id.to_owned())).map(|entry| entry.session).ok_or_else(unknown)
+    }
+}
+
+fn unknown() -> Failure {
+    Fault::NotFound
+        .because("There is no such session: it was closed or stood idle too long. Make a new one with POST /sessions.")
+}
