@@ -150,7 +150,8 @@ impl Chrome {
                 let complaint = tokio::time::timeout(Duration::from_secs(2), complaint).await;
                 let cause = complaint.ok().and_then(Result::ok).flatten().unwrap_or("it gave no answer".to_owned());
                 let program = program.display().to_string();
-                Err(if cause.contains("sandbox") || cause.contains("namespace") {
+                // Where chroot is denied, all that Chrome says is that its zygote did not answer.
+                Err(if ["sandbox", "namespace", "from zygote"].iter().any(|sign| cause.contains(sign)) {
                     BrowserError::NoSandbox
                 } else {
                     BrowserError::Start { program, cause }
