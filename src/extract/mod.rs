@@ -30,6 +30,9 @@ use self::content::Model;
 use crate::dom::{Dom, DomError, Node, SelectorList};
 use crate::markdown::{self, Notes};
 
+/// A `<base>` is repeated in every relative link.
+const LONGEST_BASE: usize = 512;
+
 #[derive(Debug, Clone, thiserror::Error, PartialEq)]
 pub enum ExtractError {
     #[error(transparent)]
@@ -115,8 +118,9 @@ impl<'a> Visible<'a> {
     /// a heading can become the title.
     pub fn of(dom: &'a Dom, url: &Url, options: &Options) -> Result<Self, ExtractError> {
         let declared_base = dom.all_elements().find(|node| node.name() == "base" && node.has_attr("href"));
-        let base =
-            declared_base.and_then(|node| markdown::address::link(node.attr("href")?, url)).unwrap_or(url.clone());
+        let base = declared_base
+            .and_then(|node| markdown::address::link(node.attr("href").filter(|it| it.len() <= LONGEST_BASE)?, url))
+            .unwrap_or(url.clone());
         let (mut notes, mut removed) = (Notes::default(), Removed::default());
         removed.count("invisibleUnicode", dom.cleaned_texts());
         remove_selected(dom, options);
