@@ -83,30 +83,8 @@ paths:
               schema:
                 type: string
             image/png: {}
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '408':
-          $ref: '#/components/responses/408'
-        '409':
-          $ref: '#/components/responses/409'
-        '413':
-          $ref: '#/components/responses/413'
-        '422':
-          $ref: '#/components/responses/422'
-        '451':
-          $ref: '#/components/responses/451'
-        '500':
-          $ref: '#/components/responses/500'
-        '503':
-          $ref: '#/components/responses/503'
-        '405':
-          $ref: '#/components/responses/405'
+        default:
+          $ref: '#/components/responses/Failure'
   /r:
     post:
       operationId: readPosted
@@ -247,30 +225,8 @@ paths:
               schema:
                 type: string
             image/png: {}
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '408':
-          $ref: '#/components/responses/408'
-        '409':
-          $ref: '#/components/responses/409'
-        '413':
-          $ref: '#/components/responses/413'
-        '422':
-          $ref: '#/components/responses/422'
-        '451':
-          $ref: '#/components/responses/451'
-        '500':
-          $ref: '#/components/responses/500'
-        '503':
-          $ref: '#/components/responses/503'
-        '405':
-          $ref: '#/components/responses/405'
+        default:
+          $ref: '#/components/responses/Failure'
   /s/{query}:
     get:
       operationId: search
@@ -384,30 +340,8 @@ paths:
               schema:
                 type: string
             image/png: {}
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '408':
-          $ref: '#/components/responses/408'
-        '409':
-          $ref: '#/components/responses/409'
-        '413':
-          $ref: '#/components/responses/413'
-        '422':
-          $ref: '#/components/responses/422'
-        '451':
-          $ref: '#/components/responses/451'
-        '500':
-          $ref: '#/components/responses/500'
-        '503':
-          $ref: '#/components/responses/503'
-        '405':
-          $ref: '#/components/responses/405'
+        default:
+          $ref: '#/components/responses/Failure'
   /s:
     post:
       operationId: searchPosted
@@ -541,30 +475,8 @@ paths:
               schema:
                 type: string
             image/png: {}
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '408':
-          $ref: '#/components/responses/408'
-        '409':
-          $ref: '#/components/responses/409'
-        '413':
-          $ref: '#/components/responses/413'
-        '422':
-          $ref: '#/components/responses/422'
-        '451':
-          $ref: '#/components/responses/451'
-        '500':
-          $ref: '#/components/responses/500'
-        '503':
-          $ref: '#/components/responses/503'
-        '405':
-          $ref: '#/components/responses/405'
+        default:
+          $ref: '#/components/responses/Failure'
   /tools:
     get:
       operationId: listTools
@@ -597,30 +509,8 @@ paths:
                 type: array
                 items:
                   type: object
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '408':
-          $ref: '#/components/responses/408'
-        '409':
-          $ref: '#/components/responses/409'
-        '413':
-          $ref: '#/components/responses/413'
-        '422':
-          $ref: '#/components/responses/422'
-        '451':
-          $ref: '#/components/responses/451'
-        '500':
-          $ref: '#/components/responses/500'
-        '503':
-          $ref: '#/components/responses/503'
-        '405':
-          $ref: '#/components/responses/405'
+        default:
+          $ref: '#/components/responses/Failure'
   /tools/read_webpage:
     post:
       operationId: read_webpage
@@ -670,30 +560,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Webpage'
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '408':
-          $ref: '#/components/responses/408'
-        '409':
-          $ref: '#/components/responses/409'
-        '413':
-          $ref: '#/components/responses/413'
-        '422':
-          $ref: '#/components/responses/422'
-        '451':
-          $ref: '#/components/responses/451'
-        '500':
-          $ref: '#/components/responses/500'
-        '503':
-          $ref: '#/components/responses/503'
-        '405':
-          $ref: '#/components/responses/405'
+        default:
+          $ref: '#/components/responses/Failure'
   /tools/search_web:
     post:
       operationId: search_web
@@ -725,30 +593,1256 @@ paths:
             application/json:
               schema:
                 type: object
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '408':
-          $ref: '#/components/responses/408'
-        '409':
-          $ref: '#/components/responses/409'
-        '413':
-          $ref: '#/components/responses/413'
-        '422':
-          $ref: '#/components/responses/422'
-        '451':
-          $ref: '#/components/responses/451'
-        '500':
-          $ref: '#/components/responses/500'
-        '503':
-          $ref: '#/components/responses/503'
-        '405':
-          $ref: '#/components/responses/405'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions:
+    post:
+      operationId: openSession
+      summary: Open a session; its browser starts on first use
+      parameters: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                allowedDomains:
+                  type:
+                  - array
+                  - 'null'
+                  items:
+                    type: string
+                  description: The only domains that pages, redirects, pop-ups and frames may be on.
+                  default: null
+                blockedDomains:
+                  type:
+                  - array
+                  - 'null'
+                  items:
+                    type: string
+                  default: null
+                readOnly:
+                  type: boolean
+                  description: Hide and refuse the tools that give a page input.
+                  default: false
+                tools:
+                  type:
+                  - array
+                  - 'null'
+                  items:
+                    type: string
+                  description: Tool names, or `reader` for those that need no session.
+                  default: null
+                viewport:
+                  type:
+                  - object
+                  - 'null'
+                  additionalProperties: true
+                  description: '`{width, height, deviceScaleFactor, isMobile, hasTouch}`; 1280 by 800 by default.'
+                  default: null
+                locale:
+                  type:
+                  - string
+                  - 'null'
+                  default: null
+                timezone:
+                  type:
+                  - string
+                  - 'null'
+                  description: Such as `Europe/Paris`.
+                  default: null
+                geolocation:
+                  type:
+                  - object
+                  - 'null'
+                  properties:
+                    latitude:
+                      type: number
+                      format: double
+                    longitude:
+                      type: number
+                      format: double
+                    accuracy:
+                      type: number
+                      format: double
+                      description: In metres.
+                      default: 0.0
+                  required:
+                  - latitude
+                  - longitude
+                  default: null
+                userAgent:
+                  type:
+                  - string
+                  - 'null'
+                  default: null
+                cookies:
+                  type: array
+                  items:
+                    description: It needs a `url` or a `domain`.
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      value:
+                        type: string
+                      url:
+                        type:
+                        - string
+                        - 'null'
+                      domain:
+                        type:
+                        - string
+                        - 'null'
+                      path:
+                        type: string
+                        default: /
+                      expires:
+                        description: In Unix seconds; -1 lasts for the session.
+                        type: number
+                        format: double
+                        default: -1.0
+                      httpOnly:
+                        type: boolean
+                        default: false
+                      secure:
+                        type: boolean
+                        default: false
+                      sameSite:
+                        type: string
+                        enum:
+                        - Strict
+                        - Lax
+                        - None
+                        default: Lax
+                    required:
+                    - name
+                    - value
+                  default: []
+                headers:
+                  type: object
+                  additionalProperties:
+                    type: object
+                    additionalProperties:
+                      type: string
+                  description: 'By the origin that they go to: `{"https://api.example.com": {"X-Token": "…"}}`.'
+                  default: {}
+                httpCredentials:
+                  type:
+                  - object
+                  - 'null'
+                  properties:
+                    username:
+                      type: string
+                    password:
+                      type: string
+                    origin:
+                      type: string
+                      description: The only origin that may ask for them.
+                  required:
+                  - username
+                  - password
+                  - origin
+                storageState:
+                  type:
+                  - object
+                  - 'null'
+                  properties:
+                    cookies:
+                      type: array
+                      items:
+                        description: It needs a `url` or a `domain`.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                          value:
+                            type: string
+                          url:
+                            type:
+                            - string
+                            - 'null'
+                          domain:
+                            type:
+                            - string
+                            - 'null'
+                          path:
+                            type: string
+                            default: /
+                          expires:
+                            description: In Unix seconds; -1 lasts for the session.
+                            type: number
+                            format: double
+                            default: -1.0
+                          httpOnly:
+                            type: boolean
+                            default: false
+                          secure:
+                            type: boolean
+                            default: false
+                          sameSite:
+                            type: string
+                            enum:
+                            - Strict
+                            - Lax
+                            - None
+                            default: Lax
+                        required:
+                        - name
+                        - value
+                      default: []
+                    origins:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          origin:
+                            type: string
+                          localStorage:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                value:
+                                  type: string
+                              required:
+                              - name
+                              - value
+                            default: []
+                        required:
+                        - origin
+                      default: []
+                  description: A login, in Playwright's form.
+                  default: null
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                - id
+                properties:
+                  id:
+                    type: string
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}:
+    delete:
+      operationId: closeSession
+      summary: Close a session
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/state:
+    get:
+      operationId: exportState
+      summary: Export the login
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StorageState'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools:
+    get:
+      operationId: listSessionTools
+      summary: As /tools, under the session's policy
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/read_webpage:
+    post:
+      operationId: session_read_webpage
+      summary: Read a web page or document (PDF, Office) as Markdown. For one fact on a long page, use query or section.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                url:
+                  type: string
+                maxChars:
+                  type: integer
+                  description: Default 20000
+                cursor:
+                  type: string
+                  description: nextCursor of the last part
+                section:
+                  type: string
+                  description: A heading or outline id
+                query:
+                  type: string
+                  description: Only passages that match these words
+                links:
+                  type: boolean
+                  description: List menu links (default true)
+                images:
+                  type: boolean
+                  description: List images (default true)
+                noCache:
+                  type: boolean
+                  description: Skip the one-hour cache
+              required:
+              - url
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/search_web:
+    post:
+      operationId: session_search_web
+      summary: Search the web. Each result comes with the passages of its page that best match.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                query:
+                  type: string
+                count:
+                  type: integer
+                  description: Default 5, at most 20
+              required:
+              - query
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_navigate:
+    post:
+      operationId: session_browser_navigate
+      summary: Open a URL in the current tab. Returns a snapshot of the page, with refs to act by.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                url:
+                  type: string
+              required:
+              - url
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_navigate_back:
+    post:
+      operationId: session_browser_navigate_back
+      summary: Go back.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {}
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_navigate_forward:
+    post:
+      operationId: session_browser_navigate_forward
+      summary: Go forward.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {}
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_reload:
+    post:
+      operationId: session_browser_reload
+      summary: Reload the page.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {}
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_resize:
+    post:
+      operationId: session_browser_resize
+      summary: Resize the viewport.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                width:
+                  type: integer
+                height:
+                  type: integer
+              required:
+              - width
+              - height
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_close:
+    post:
+      operationId: session_browser_close
+      summary: Close the browser, with its tabs and cookies.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {}
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_tab_list:
+    post:
+      operationId: session_browser_tab_list
+      summary: List the tabs, counted from 0.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {}
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_tab_new:
+    post:
+      operationId: session_browser_tab_new
+      summary: Open a tab and switch to it.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                url:
+                  type: string
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_tab_select:
+    post:
+      operationId: session_browser_tab_select
+      summary: Switch to a tab.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                index:
+                  type: integer
+              required:
+              - index
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_tab_close:
+    post:
+      operationId: session_browser_tab_close
+      summary: Close a tab, by default the current one.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                index:
+                  type: integer
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_snapshot:
+    post:
+      operationId: session_browser_snapshot
+      summary: The page as an accessibility tree with refs. Actions already return what they changed.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ref:
+                  type: string
+                  description: Only this element
+                find:
+                  type: string
+                  description: Only lines with this text, each with a ref
+                cursor:
+                  type: string
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_read:
+    post:
+      operationId: session_browser_read
+      summary: The current page's main content as Markdown, as it stands now.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                maxChars:
+                  type: integer
+                  description: Default 20000
+                cursor:
+                  type: string
+                  description: nextCursor of the last part
+                section:
+                  type: string
+                  description: A heading or outline id
+                query:
+                  type: string
+                  description: Only passages that match these words
+                links:
+                  type: boolean
+                  description: List menu links (default true)
+                images:
+                  type: boolean
+                  description: List images (default true)
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_screenshot:
+    post:
+      operationId: session_browser_screenshot
+      summary: A picture of the viewport, the whole page or one element.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                fullPage:
+                  type: boolean
+                ref:
+                  type: string
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_inspect:
+    post:
+      operationId: session_browser_inspect
+      summary: An element's HTML, box and computed styles, by ref or CSS selector.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ref:
+                  type: string
+                selector:
+                  type: string
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_get_console_logs:
+    post:
+      operationId: session_browser_get_console_logs
+      summary: The page's console messages and uncaught errors.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {}
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_get_network_requests:
+    post:
+      operationId: session_browser_get_network_requests
+      summary: The page's requests, with statuses and failures.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {}
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_wait_for:
+    post:
+      operationId: session_browser_wait_for
+      summary: Wait for text to appear or go, or for a time.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                text:
+                  type: string
+                textGone:
+                  type: string
+                time:
+                  type: number
+                  description: Seconds; with text, the most to wait
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_scroll:
+    post:
+      operationId: session_browser_scroll
+      summary: Scroll the page or the element by a screen. With only a ref, bring it into view.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                direction:
+                  type: string
+                  enum:
+                  - down
+                  - up
+                  - left
+                  - right
+                  - top
+                  - bottom
+                ref:
+                  type: string
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_click:
+    post:
+      operationId: session_browser_click
+      summary: Click an element.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ref:
+                  type: string
+                doubleClick:
+                  type: boolean
+              required:
+              - ref
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_type:
+    post:
+      operationId: session_browser_type
+      summary: Type key by key, after what the field holds.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ref:
+                  type: string
+                text:
+                  type: string
+                submit:
+                  type: boolean
+                  description: Then press Enter
+              required:
+              - ref
+              - text
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_fill:
+    post:
+      operationId: session_browser_fill
+      summary: Replace a field's value. Also sets dates, sliders and checkboxes (true or false).
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ref:
+                  type: string
+                value:
+                  type: string
+              required:
+              - ref
+              - value
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_press_key:
+    post:
+      operationId: session_browser_press_key
+      summary: Press a key, such as Enter, ArrowDown or Control+a.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                key:
+                  type: string
+                ref:
+                  type: string
+              required:
+              - key
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_hover:
+    post:
+      operationId: session_browser_hover
+      summary: Move the mouse over an element.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ref:
+                  type: string
+              required:
+              - ref
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_select_option:
+    post:
+      operationId: session_browser_select_option
+      summary: Choose in a select, by labels or values.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ref:
+                  type: string
+                values:
+                  type: array
+                  items:
+                    type: string
+              required:
+              - ref
+              - values
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_drag:
+    post:
+      operationId: session_browser_drag
+      summary: Drag one element onto another.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                startRef:
+                  type: string
+                endRef:
+                  type: string
+              required:
+              - startRef
+              - endRef
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_file_upload:
+    post:
+      operationId: session_browser_file_upload
+      summary: Give files from the upload folder to a file input or the button that opens one.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ref:
+                  type: string
+                paths:
+                  type: array
+                  items:
+                    type: string
+              required:
+              - ref
+              - paths
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_handle_dialog:
+    post:
+      operationId: session_browser_handle_dialog
+      summary: Answer an alert, confirm or prompt.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                accept:
+                  type: boolean
+                promptText:
+                  type: string
+              required:
+              - accept
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/browser_evaluate:
+    post:
+      operationId: session_browser_evaluate
+      summary: Run JavaScript in the page and return its value as JSON.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                script:
+                  type: string
+              required:
+              - script
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
   /healthz:
     get:
       operationId: health
@@ -761,30 +1855,8 @@ paths:
             application/json:
               schema:
                 type: object
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '408':
-          $ref: '#/components/responses/408'
-        '409':
-          $ref: '#/components/responses/409'
-        '413':
-          $ref: '#/components/responses/413'
-        '422':
-          $ref: '#/components/responses/422'
-        '451':
-          $ref: '#/components/responses/451'
-        '500':
-          $ref: '#/components/responses/500'
-        '503':
-          $ref: '#/components/responses/503'
-        '405':
-          $ref: '#/components/responses/405'
+        default:
+          $ref: '#/components/responses/Failure'
   /readyz:
     get:
       operationId: readiness
@@ -797,30 +1869,8 @@ paths:
             application/json:
               schema:
                 type: object
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '408':
-          $ref: '#/components/responses/408'
-        '409':
-          $ref: '#/components/responses/409'
-        '413':
-          $ref: '#/components/responses/413'
-        '422':
-          $ref: '#/components/responses/422'
-        '451':
-          $ref: '#/components/responses/451'
-        '500':
-          $ref: '#/components/responses/500'
-        '503':
-          $ref: '#/components/responses/503'
-        '405':
-          $ref: '#/components/responses/405'
+        default:
+          $ref: '#/components/responses/Failure'
   /openapi.yaml:
     get:
       operationId: description
@@ -831,30 +1881,8 @@ paths:
           description: Success
           content:
             application/yaml: {}
-        '400':
-          $ref: '#/components/responses/400'
-        '401':
-          $ref: '#/components/responses/401'
-        '403':
-          $ref: '#/components/responses/403'
-        '404':
-          $ref: '#/components/responses/404'
-        '408':
-          $ref: '#/components/responses/408'
-        '409':
-          $ref: '#/components/responses/409'
-        '413':
-          $ref: '#/components/responses/413'
-        '422':
-          $ref: '#/components/responses/422'
-        '451':
-          $ref: '#/components/responses/451'
-        '500':
-          $ref: '#/components/responses/500'
-        '503':
-          $ref: '#/components/responses/503'
-        '405':
-          $ref: '#/components/responses/405'
+        default:
+          $ref: '#/components/responses/Failure'
 components:
   securitySchemes:
     key:
@@ -1293,140 +2321,20 @@ components:
       schema:
         type: boolean
   responses:
-    '400':
-      description: A parameter is not valid; `path` names it
-      content:
-        application/json:
-          schema:
-            $ref: '#/components/schemas/Error'
-        text/plain:
-          schema:
-            type: string
-        text/event-stream:
-          schema:
-            type: string
-    '401':
-      description: The key is missing or wrong
-      content:
-        application/json:
-          schema:
-            $ref: '#/components/schemas/Error'
-        text/plain:
-          schema:
-            type: string
-        text/event-stream:
-          schema:
-            type: string
-    '403':
-      description: The service's policy refuses the request
-      content:
-        application/json:
-          schema:
-            $ref: '#/components/schemas/Error'
-        text/plain:
-          schema:
-            type: string
-        text/event-stream:
-          schema:
-            type: string
-    '404':
-      description: There is no such tool or session
-      content:
-        application/json:
-          schema:
-            $ref: '#/components/schemas/Error'
-        text/plain:
-          schema:
-            type: string
-        text/event-stream:
-          schema:
-            type: string
-    '408':
-      description: The request's body came too slowly
-      content:
-        application/json:
-          schema:
-            $ref: '#/components/schemas/Error'
-        text/plain:
-          schema:
-            type: string
-        text/event-stream:
-          schema:
-            type: string
-    '409':
-      description: robots.txt or the token budget forbids it, or the page has changed since the cursor was given
-      content:
-        application/json:
-          schema:
-            $ref: '#/components/schemas/Error'
-        text/plain:
-          schema:
-            type: string
-        text/event-stream:
-          schema:
-            type: string
-    '413':
-      description: The request or the target is too large
-      content:
-        application/json:
-          schema:
-            $ref: '#/components/schemas/Error'
-        text/plain:
-          schema:
-            type: string
-        text/event-stream:
-          schema:
-            type: string
-    '422':
-      description: The target is down, slow, an error page, a bot wall or a file that cannot be read
-      content:
-        application/json:
-          schema:
-            $ref: '#/components/schemas/Error'
-        text/plain:
-          schema:
-            type: string
-        text/event-stream:
-          schema:
-            type: string
-    '451':
-      description: The address guard or a domain list refuses the target
-      content:
-        application/json:
-          schema:
-            $ref: '#/components/schemas/Error'
-        text/plain:
-          schema:
-            type: string
-        text/event-stream:
-          schema:
-            type: string
-    '500':
-      description: A fault in Lectern
-      content:
-        application/json:
-          schema:
-            $ref: '#/components/schemas/Error'
-        text/plain:
-          schema:
-            type: string
-        text/event-stream:
-          schema:
-            type: string
-    '503':
-      description: No capacity now (see Retry-After), or this part is not set up
-      content:
-        application/json:
-          schema:
-            $ref: '#/components/schemas/Error'
-        text/plain:
-          schema:
-            type: string
-        text/event-stream:
-          schema:
-            type: string
-    '405':
-      description: The route does not take this method
+    Failure:
+      description: |-
+        - 400: A parameter is not valid; `path` names it
+        - 401: The key is missing or wrong
+        - 403: The service's policy refuses the request
+        - 404: There is no such tool or session
+        - 405: The route does not take this method
+        - 408: The request's body came too slowly
+        - 409: robots.txt or the token budget forbids it, or the page has changed since the cursor or ref was given
+        - 413: The request or the target is too large
+        - 422: The target is down, slow, an error page, a bot wall or a file that cannot be read
+        - 451: The address guard or a domain list refuses the target
+        - 500: A fault in Lectern
+        - 503: No capacity now (see Retry-After), or this part is not set up
       content:
         application/json:
           schema:
@@ -1989,6 +2897,117 @@ components:
       - originalUrl
       - title
       - verdict
+    StorageState:
+      type: object
+      properties:
+        cookies:
+          type: array
+          items:
+            $ref: '#/components/schemas/Cookie'
+          default: []
+        origins:
+          type: array
+          items:
+            $ref: '#/components/schemas/OriginState'
+          default: []
+      required:
+      - cookies
+      - origins
+      description: A login, in Playwright's form.
+    Cookie:
+      type: object
+      properties:
+        name:
+          type: string
+        value:
+          type: string
+        url:
+          type:
+          - string
+          - 'null'
+        domain:
+          type:
+          - string
+          - 'null'
+        path:
+          type: string
+          default: /
+        expires:
+          type: number
+          format: double
+          description: In Unix seconds; -1 lasts for the session.
+          default: -1.0
+        httpOnly:
+          type: boolean
+          default: false
+        secure:
+          type: boolean
+          default: false
+        sameSite:
+          $ref: '#/components/schemas/SameSite'
+          default: Lax
+      required:
+      - name
+      - value
+      - path
+      - expires
+      - httpOnly
+      - secure
+      - sameSite
+      description: It needs a `url` or a `domain`.
+    SameSite:
+      type: string
+      enum:
+      - Strict
+      - Lax
+      - None
+    OriginState:
+      type: object
+      properties:
+        origin:
+          type: string
+        localStorage:
+          type: array
+          items:
+            $ref: '#/components/schemas/StoredItem'
+          default: []
+      required:
+      - origin
+      - localStorage
+    StoredItem:
+      type: object
+      properties:
+        name:
+          type: string
+        value:
+          type: string
+      required:
+      - name
+      - value
+    ToolResult:
+      type: object
+      properties:
+        text:
+          type: string
+          description: What a model reads.
+        images:
+          type: array
+          items:
+            $ref: '#/components/schemas/Image'
+      required:
+      - text
+      - images
+    Image:
+      type: object
+      properties:
+        mimeType:
+          type: string
+        data:
+          type: string
+          description: In base64.
+      required:
+      - mimeType
+      - data
     Error:
       type: object
       properties:

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use serde_json::Value;
-use tokio::time::Instant;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::BrowserError;
-use super::cdp::text;
+use super::cdp::{Event, text};
 use crate::egress::{Gateway, Place};
 use crate::text::pattern;
 
@@ -20,6 +21,8 @@ const BACKGROUND_PATIENCE: Duration = Duration::from_millis(500);
 const LONG_PATIENCE: Duration = Duration::from_secs(5);
 /// A stream that has spoken is given this long to say more.
 const STREAM_PAUSE: Duration = Duration::from_millis(400);
+/// A navigation that was asked for and has sent no request by now was cancelled by the page.
+const START_TIME: Duration = Duration::from_secs(1);
 const MAX_FRAMES: usize = 200;
 const MAX_TRACKED: usize = 2_000;
 
@@ -66,6 +69,7 @@ pub struct Activity {
     failure: Option<(Url, String)>,
     /// The id and address of the main frame's latest request.
     navigation: (String, Option<Url>),
+    requested_at: Option<Instant>,
     main_frame: String,
     waits_for_media: bool,
     /// What began before this is not waited for.
@@ -85,9 +89,24 @@ impl Activity {
         self.times_asked.clear();
     }
 
+    /// The next event, or an empty one when a navigation that never started is due to be given up.
+    pub fn next_event<'a>(
+        &self,
+        events: &'a mut mpsc::Receiver<Event>,
+    ) -> impl Future<Output = Option<Event>> + use<'a> {
+        let due = self.requested_at.map(|at| at + START_TIME);
+        async move {
+            let Some(due) = due else { return events.recv().await };
+            timeout_at(due, events.recv()).await.unwrap_or(Some(Event::default()))
+        }
+    }
+
     pub fn follow(&mut self, method: &str, event: &Value) {
         let id = text(event, "requestId");
         let (is_main_frame, is_navigation) = (text(event, "frameId") == self.main_frame, id == self.navigation.0);
+        if self.requested_at.take_if(|at| at.elapsed() >= START_TIME).is_some() {
+            self.is_navigating &= self.navigation.1.is_some();
+        }
         match method {
             "Emulation.virtualTimeBudgetExpired" => self.clock_stops += 1,
             "Page.frameAttached" if self.frames.len() < MAX_FRAMES => {
@@ -103,6 +122,7 @@ impl Activity {
             }
             "Page.frameRequestedNavigation" if is_main_frame && text(event, "url").starts_with("http") => {
                 self.is_navigating = text(event, "disposition") == "currentTab";
+                self.requested_at = Some(Instant::now());
             }
             "Page.navigatedWithinDocument" if is_main_frame => {
                 (self.url, self.moves) = (text(event, "url").to_owned(), self.moves + 1);

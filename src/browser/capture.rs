@@ -7,7 +7,7 @@ use super::BrowserError;
 use super::render::Picture;
 use super::tab::Tab;
 
-const MAX_FRAMES_READ: usize = 24;
+pub const MAX_FRAMES_READ: usize = 64;
 const MAX_PICTURE_WIDTH: f64 = 4_096.0;
 const MAX_PICTURE_HEIGHT: f64 = 16_384.0;
 

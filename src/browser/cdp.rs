@@ -21,6 +21,7 @@ use crate::sync::Locked;
 /// A tab that gets this far ahead of its reader is treated as lost, since a dropped event would falsify its state.
 const MAX_QUEUED_EVENTS: usize = 20_000;
 
+#[derive(Default)]
 pub struct Event {
     pub method: String,
     pub params: Value,
@@ -92,6 +93,9 @@ impl Connection {
             let session = message.session_id.unwrap_or("");
             let params = message.params.and_then(|params| serde_json::from_str(params.get()).ok()).unwrap_or_default();
             let mut listeners = self.listeners.locked();
+            if method == "Target.detachedFromTarget" {
+                listeners.remove(text(&params, "sessionId"));
+            }
             if listeners.get(session).is_some_and(|listener| listener.try_send(Event { method, params }).is_err()) {
                 listeners.remove(session);
             }

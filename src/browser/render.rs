@@ -111,6 +111,7 @@ impl Stage {
         let attached =
             context.browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true})).await?;
         let (tab, events) = Tab::attach(chrome, &target, &attached);
+        tab.add_script("lectern.staysOnArticles = true");
         tab.present_as(&Identity::default());
         tab.resize(&Viewport::default());
         tab.intercept(&["Document", "Image", "Font", "Media"]).await?;
@@ -163,6 +164,7 @@ async fn load(
     }
 
     let frames = activity.borrow().frames.clone();
+    settler.state.has_unread_frames = frames.len() > capture::MAX_FRAMES_READ;
     let snapshot = capture::snapshot(tab, &frames, "").await?;
     let Pictures { viewport, whole_page } = job.wishes.pictures;
     let mut picture = async |is_wanted: bool, whole_page| match is_wanted {

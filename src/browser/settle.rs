@@ -75,6 +75,7 @@ pub struct Settled {
     pub is_endless: bool,
     /// We stopped waiting for a request, though the page has an empty place.
     pub has_gap: bool,
+    pub has_unread_frames: bool,
 }
 
 pub struct Settler<'a> {

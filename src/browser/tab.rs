@@ -33,15 +33,20 @@ impl Tab {
         tab.page.send("Page.enable", json!({}));
         tab.page
             .send("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0}));
-        tab.add_scripts(OBSERVER, HOOKS);
+        tab.add_script(OBSERVER);
+        tab.add_hooks(HOOKS);
         (tab, events)
     }
 
-    /// Runs `isolated` in our world, and `hooks` in the page's, at the start of every document.
-    pub fn add_scripts(&self, isolated: &str, hooks: &str) {
-        let add = |script| self.page.send("Page.addScriptToEvaluateOnNewDocument", script);
-        add(json!({"source": isolated, "worldName": WORLD, "runImmediately": true}));
-        add(json!({"source": hooks}));
+    /// Runs `source` in our world at the start of every document.
+    pub fn add_script(&self, source: &str) {
+        let script = json!({"source": source, "worldName": WORLD, "runImmediately": true});
+        self.page.send("Page.addScriptToEvaluateOnNewDocument", script);
+    }
+
+    /// The same in the page's own world.
+    pub fn add_hooks(&self, source: &str) {
+        self.page.send("Page.addScriptToEvaluateOnNewDocument", json!({"source": source}));
     }
 
     /// Pauses requests of these types until the watcher has decided on them; with none, every request.

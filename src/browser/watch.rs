@@ -47,12 +47,13 @@ impl<'a> Watcher<'a> {
 
     /// Runs until the read cannot go on.
     pub async fn run(mut self, mut events: mpsc::Receiver<Event>) -> BrowserError {
-        while let Some(event) = events.recv().await {
+        loop {
+            let next = self.activity.borrow().next_event(&mut events);
+            let Some(event) = next.await else { return BrowserError::Lost };
             if let Err(error) = self.handle(&event.method, &event.params).await {
                 return error;
             }
         }
-        BrowserError::Lost
     }
 
     async fn handle(&mut self, method: &str, event: &Value) -> Result<(), BrowserError> {

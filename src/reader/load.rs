@@ -138,6 +138,7 @@ impl Load<'_> {
                 settled.has_gap,
                 "A request of the page went unanswered, so a part may be missing. X-Respond-Timing: network-idle waits for it.",
             ),
+            (settled.has_unread_frames, "The page has more than 64 frames. The later ones leave only their URLs."),
             (settled.is_endless, "The page loads more on every scroll; only its first loads were read."),
             (pageshot.as_ref().is_some_and(|it| it.is_cropped), "The page goes on below the edge of the picture."),
         ];

@@ -119,7 +119,7 @@ pub fn find(lines: &[Line], words: &str) -> Vec<Line> {
             .enumerate()
             .skip(index + 1)
             .take(AFTER)
-            .take_while(|(_, it)| it.depth > line.depth || (it.depth == line.depth && !line.needs_ref));
+            .take_while(|(_, it)| it.depth > line.depth || (it.depth == line.depth && line.head == "text"));
         for (index, next) in beside {
             is_chosen[index] |= next.depth > line.depth || next.needs_ref;
             if next.needs_ref && next.depth == line.depth {

@@ -77,7 +77,7 @@ async fn every_kind_of_field_takes_its_value() {
         const real = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value'); let known = a.value;
         Object.defineProperty(a, 'value', {get: () => real.get.call(a), set: (it) => real.set.call(a, (known = it))});
         a.oninput = () => a.value !== known && (a.value = a.value.toUpperCase());
-        a.onkeydown = (it) => it.ctrlKey && it.key === 'k' && say(`Chord ${it.code} ${it.keyCode}`)</script>";
+        a.onkeydown = (it) => void (it.ctrlKey && it.key === 'k' && say(`Chord ${it.code} ${it.keyCode}`))</script>";
     let (site, lectern) = (site(html).await, Lectern::start());
     let session = lectern.browse(&site.base).await;
     let steps = [
@@ -137,7 +137,7 @@ async fn a_dialog_is_reported_and_answered() {
 
 #[tokio::test]
 async fn pop_ups_become_tabs() {
-    let html = "<a href=/next target=_blank>Link</a><button onclick=\"open('/?pop')\">Script</button><button onclick='window.close()'>Shut</button>";
+    let html = "<a href=/next target=_blank>Link</a><button onclick=\"window.open('/?pop')\">Script</button><button onclick='window.close()'>Shut</button>";
     let (site, lectern) = (site(html).await, Lectern::start());
     let session = lectern.browse(&site.base).await;
     assert_has(session.click("Link").await, &[&format!("New tab 1: {}", site.url("/next"))]);

@@ -110,7 +110,7 @@ async fn domain_lists_and_the_guard_hold_for_every_way_out() {
     let (outside, private) = (Site::with_page("Outside").await, Site::at("127.0.0.2", [("/", page("Secret"))]).await);
     let away = format!("http://away.localhost:{}/", outside.port);
     let html = format!(
-        "<a href={away}>Link</a><a href=/hop>Hop</a><a href={away} target=_blank>Tab</a><button onclick=\"open('{away}')\">Pop</button><iframe src={away}></iframe>"
+        "<a href={away}>Link</a><a href=/hop>Hop</a><a href={away} target=_blank>Tab</a><button onclick=\"window.open('{away}')\">Pop</button><iframe src={away}></iframe>"
     );
     let site = Site::of([
         ("/", page(html)),

@@ -18,6 +18,7 @@ const READY_TIME: Duration = Duration::from_secs(3);
 const RETRY: Duration = Duration::from_millis(40);
 /// Of a longer text, only the end is typed key by key.
 const MAX_KEYSTROKES: usize = 300;
+const DRAG_THRESHOLD: f64 = 6.0;
 const DRAG_STEPS: u32 = 8;
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -234,6 +235,8 @@ impl Page {
 
     /// Moves the pressed mouse to an element, and drops there if Chrome has begun a drag of its own.
     async fn carry(&self, start: Point, to: &str) -> Result<Point, LiveError> {
+        // A drag begins where the mouse first moves, so that comes before any scrolling.
+        self.mouse([("mouseMoved", start.map(|at| at + DRAG_THRESHOLD), 1)]).await?;
         let (centre, _) = self.aim(to, json!({"mayBeCovered": true})).await?;
         // Sortable lists swap only once the pointer is past the middle.
         let end: Point = std::array::from_fn(|axis| centre[axis] + (centre[axis] - start[axis]).clamp(-3.0, 3.0));

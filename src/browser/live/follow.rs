@@ -1,9 +1,11 @@
 //! Follows a session's tab: enforces its rules on each request, and keeps its state current.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
+use tokio::time::timeout;
 use url::Url;
 
 use super::{Dialog, Files, Page, Window};
@@ -13,6 +15,7 @@ use crate::egress::Place;
 use crate::sync::Locked;
 use crate::text::{one_line, shortened};
 
+const SETUP_TIME: Duration = Duration::from_secs(1);
 const MAX_ORIGINS: usize = 200;
 
 pub async fn run(page: Arc<Page>, mut events: mpsc::Receiver<Event>) {
@@ -22,10 +25,13 @@ pub async fn run(page: Arc<Page>, mut events: mpsc::Receiver<Event>) {
         Some(())
     };
     let follow = async {
+        // A navigation can overtake commands that the page's process has not yet read.
+        timeout(SETUP_TIME, page.tab.world(page.id())).await.ok();
+        page.tab.page.send("Runtime.runIfWaitingForDebugger", json!({}));
         let mut last_challenge = String::new();
-        while let Some(Event { method, params }) = events.recv().await
-            && let Some(window) = page.window.upgrade()
-        {
+        loop {
+            let next = page.state.borrow().activity.next_event(&mut events);
+            let (Some(Event { method, params }), Some(window)) = (next.await, page.window.upgrade()) else { break };
             match &*method {
                 "Inspector.detached" => break,
                 "Fetch.requestPaused" => decide(&window, &page, &params).await,

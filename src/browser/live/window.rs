@@ -100,7 +100,9 @@ impl Window {
         let (id, mut pages) = (self.context.open_page().await?, self.pages.subscribe());
         let find = |pages: &Vec<Arc<Page>>| pages.iter().find(|page| page.id() == id).cloned();
         let adopted = tokio::time::timeout(OPENING_TIME, pages.wait_for(|pages| find(pages).is_some())).await;
-        Ok(adopted.ok().and_then(|pages| find(&*pages.ok()?)).ok_or(BrowserError::Lost)?)
+        let page = adopted.ok().and_then(|pages| find(&*pages.ok()?)).ok_or(BrowserError::Lost)?;
+        page.guarded(page.tab.world(page.id())).await?;
+        Ok(page)
     }
 
     pub fn close_tab(&self, id: &str) {
@@ -117,7 +119,8 @@ impl Window {
             return self.close_tab(text(target, "targetId"));
         }
         let (tab, events) = Tab::attach(&self.chrome, text(target, "targetId"), attached);
-        tab.add_scripts(SCRIPTS, HOOKS);
+        tab.add_script(SCRIPTS);
+        tab.add_hooks(HOOKS);
         tab.present_as(&setup.identity);
         tab.resize(&setup.viewport);
         let mut patterns = vec![json!({"resourceType": "Document"}), json!({"urlPattern": Files::url("*")})];
@@ -136,7 +139,6 @@ impl Window {
             ("Emulation.setTimezoneOverride", setup.timezone.as_ref().map(|zone| json!({"timezoneId": zone}))),
             ("Emulation.setGeolocationOverride", setup.geolocation.as_ref().map(|place| json!(place))),
             ("Network.setBypassServiceWorker", is_scratch.then(|| json!({"bypass": true}))),
-            ("Runtime.runIfWaitingForDebugger", Some(json!({}))),
         ];
         commands
             .into_iter()

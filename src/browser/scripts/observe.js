@@ -7,6 +7,7 @@ globalThis.lectern = {};
   const PROMPT = 1000;
   const MAX_STOPS = 30;
   const NOT_CONTENT = new Set(["script", "style", "noscript", "template", "nav", "footer", "header", "svg"]);
+  const FIELDS = new Set(["input", "select", "textarea"]);
   const LOADING = /^(?:\p{L}+ ){0,2}(?:loading|please wait|fetching|searching|connecting|checking your browser|just a moment|chargement|cargando|wird geladen|загрузка|読み込み中|加载中)(?:[ ,]+\p{L}+){0,4}\s*(?:…|\.{3})$|^(?:loading|please wait)\W*$/iu;
   const INDICATOR = '[aria-busy=true], [class*="spinner" i], [class*="skeleton" i], .loading, .loader';
 
@@ -31,6 +32,7 @@ globalThis.lectern = {};
           if (found.characters > ARTICLE || shows(node.parentElement ?? parent.host)) found.characters += text.length;
           found.saysLoading ||= text.length < 60 && LOADING.test(text) && !node.parentElement?.closest("pre, code") && shows(node.parentElement ?? parent.host);
         } else if (node.nodeType === Node.ELEMENT_NODE && !NOT_CONTENT.has(node.localName)) {
+          if (found.characters === 0 && FIELDS.has(node.localName) && shows(node)) found.characters = 1;
           if (node.shadowRoot) visit(node.shadowRoot);
           else if (!node.firstChild && node.id && /^(?:div|section|ul|ol|p|tbody|table|main|article|span)$/.test(node.localName)) found.hasVacancy ||= shows(node);
           visit(node);
@@ -47,7 +49,7 @@ globalThis.lectern = {};
   addEventListener("DOMContentLoaded", () => (parsedAt = performance.now()));
   globalThis.navigation?.addEventListener("navigate", (event) => {
     const isLate = performance.now() - parsedAt > PROMPT * 0.9;
-    if (window === top && isLate && !event.destination.sameDocument && survey().characters >= ARTICLE) event.preventDefault();
+    if (lectern.staysOnArticles && window === top && isLate && !event.destination.sameDocument && survey().characters >= ARTICLE) event.preventDefault();
   });
 
   const matches = (selector) => {
