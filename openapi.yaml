@@ -1871,6 +1871,20 @@ paths:
                 type: object
         default:
           $ref: '#/components/responses/Failure'
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Metrics for Prometheus
+      parameters: []
+      responses:
+        '200':
+          description: Success
+          content:
+            text/plain:
+              schema:
+                type: string
+        default:
+          $ref: '#/components/responses/Failure'
   /openapi.yaml:
     get:
       operationId: description
@@ -2331,7 +2345,9 @@ components:
         - 408: The request's body came too slowly
         - 409: robots.txt or the token budget forbids it, or the page has changed since the cursor or ref was given
         - 413: The request or the target is too large
+        - 421: The id belongs to another replica
         - 422: The target is down, slow, an error page, a bot wall or a file that cannot be read
+        - 429: The key is over its rate or concurrency limit (see Retry-After)
         - 451: The address guard or a domain list refuses the target
         - 500: A fault in Lectern
         - 503: No capacity now (see Retry-After), or this part is not set up
@@ -3035,6 +3051,17 @@ components:
           description: Says what to try next.
         readableMessage:
           type: string
+        retryAfter:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: 'With a 429: the seconds to wait.'
+        retryAfterDate:
+          type:
+          - string
+          - 'null'
       required:
       - data
       - code

@@ -18,6 +18,10 @@ pub enum Fault {
     Robots,
     OverBudget,
     Changed,
+    /// The id is another replica's.
+    Misdirected,
+    /// The caller is over its own limit, for this many seconds more.
+    RateLimited(u64),
     /// Worth trying again shortly.
     Unavailable,
     /// The operator has not set this part up.

@@ -1,5 +1,7 @@
 //! The one mapping from a failure to its HTTP status and Jina's error object.
 
+use std::time::Duration;
+
 use axum::response::{IntoResponse, Response};
 use http::{HeaderValue, StatusCode, header};
 use schemars::JsonSchema;
@@ -23,6 +25,11 @@ pub struct ErrorObject {
     /// Says what to try next.
     message: String,
     readable_message: String,
+    /// With a 429: the seconds to wait.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retry_after: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retry_after_date: Option<String>,
 }
 
 impl From<&Failure> for ErrorObject {
@@ -39,6 +46,8 @@ impl From<&Failure> for ErrorObject {
             Fault::Robots => (40902, "ResourcePolicyDenyError"),
             Fault::OverBudget => (40904, "BudgetExceededError"),
             Fault::TooLarge => (41302, "TargetFileTooLargeError"),
+            Fault::Misdirected => (42101, "MisdirectedRequestError"),
+            Fault::RateLimited(_) => (42903, "RateLimitTriggeredError"),
             Fault::Unreadable => (42206, "AssertionFailureError"),
             Fault::Forbidden => (45102, "SecurityCompromiseError"),
             Fault::Internal => (50001, "InternalServerError"),
@@ -47,7 +56,20 @@ impl From<&Failure> for ErrorObject {
         };
         let path = if let Fault::BadRequest(name) = fault { Some(*name) } else { None };
         let readable_message = format!("{name}{}: {message}", path.map(|path| format!("({path})")).unwrap_or_default());
-        Self { data: (), path, code: (status / 100) as u16, name, status, message: message.clone(), readable_message }
+        let retry_after = if let Fault::RateLimited(seconds) = fault { Some(*seconds) } else { None };
+        let retry_after_date =
+            retry_after.map(|seconds| format!("{:.3}", jiff::Timestamp::now() + Duration::from_secs(seconds)));
+        Self {
+            data: (),
+            path,
+            code: (status / 100) as u16,
+            name,
+            status,
+            message: message.clone(),
+            readable_message,
+            retry_after,
+            retry_after_date,
+        }
     }
 }
 
@@ -68,6 +90,7 @@ pub fn render(failure: &Failure, envelope: Envelope) -> Response {
     *response.status_mut() = StatusCode::from_u16(error.code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     response.headers_mut().extend(match failure.fault {
         Fault::Unavailable => Some((header::RETRY_AFTER, HeaderValue::from(2))),
+        Fault::RateLimited(seconds) => Some((header::RETRY_AFTER, seconds.into())),
         Fault::KeyMissing | Fault::KeyWrong => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
         _ => None,
     });

@@ -6,17 +6,20 @@ use std::sync::{Arc, Mutex};
 use axum::Extension;
 use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
+use http::HeaderMap;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::CancellationToken;
 
 use crate::failure::{Failure, Fault};
 use crate::mcp::Server;
+use crate::replica;
 use crate::sync::Locked;
 use crate::tools::{Owner, Toolbox};
 
 /// For each key. A connection is cheap until it opens a browser, and those have a bound of their own.
 const MAX_CONNECTIONS: usize = 1_000;
+const SESSION_ID: &str = "mcp-session-id";
 
 type Service = (StreamableHttpService<Server, LocalSessionManager>, Arc<LocalSessionManager>);
 
@@ -53,11 +56,23 @@ impl Endpoint {
 pub async fn handle(
     Extension(endpoint): Extension<Arc<Endpoint>>,
     Extension(owner): Extension<Owner>,
-    request: Request,
+    mut request: Request,
 ) -> Result<Response, Failure> {
+    rewrite_id(request.headers_mut(), |id| replica::check(id).map(str::to_owned))?;
     let (service, sessions) = endpoint.services.locked().entry(owner).or_insert_with(|| endpoint.service()).clone();
-    if !request.headers().contains_key("mcp-session-id") && sessions.sessions.read().await.len() >= MAX_CONNECTIONS {
+    if !request.headers().contains_key(SESSION_ID) && sessions.sessions.read().await.len() >= MAX_CONNECTIONS {
         return Err(Fault::Unavailable.because("Too many MCP sessions are open. Close some, or try again later."));
     }
-    Ok(service.handle(request).await.into_response())
+    let mut response = service.handle(request).await.into_response();
+    rewrite_id(response.headers_mut(), |secret| Ok(replica::id_for(secret)))?;
+    Ok(response)
+}
+
+/// rmcp chooses the id, so the replica's name is put on as it leaves and taken off as it returns.
+fn rewrite_id(headers: &mut HeaderMap, rewrite: impl Fn(&str) -> Result<String, Failure>) -> Result<(), Failure> {
+    let id = headers.get(SESSION_ID).and_then(|id| id.to_str().ok()).map(rewrite).transpose()?;
+    if let Some(id) = id.and_then(|id| id.parse().ok()) {
+        headers.insert(SESSION_ID, id);
+    }
+    Ok(())
 }

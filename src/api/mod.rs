@@ -57,6 +57,7 @@ pub fn router(toolbox: Arc<Toolbox>, access: Access, stopping: CancellationToken
         .route("/tools", get(tools::list))
         .route("/tools/{name}", post(tools::call))
         .route("/mcp", any(mcp::handle).layer(Extension(mcp::Endpoint::new(toolbox.clone(), stopping))))
+        .route("/metrics", get(status::metrics))
         .merge(sessions)
         .route_layer(from_fn_with_state(Arc::new(access), access::check));
     let router = guarded

@@ -13,7 +13,7 @@ use crate::reader::options::{OPTIONS, Shape};
 use crate::search::{self, Found};
 use crate::tools::{self, Dialect, Output, SessionOptions, Webpage};
 
-const FAILURES: [(u16, &str); 12] = [
+const FAILURES: [(u16, &str); 14] = [
     (400, "A parameter is not valid; `path` names it"),
     (401, "The key is missing or wrong"),
     (403, "The service's policy refuses the request"),
@@ -22,7 +22,9 @@ const FAILURES: [(u16, &str); 12] = [
     (408, "The request's body came too slowly"),
     (409, "robots.txt or the token budget forbids it, or the page has changed since the cursor or ref was given"),
     (413, "The request or the target is too large"),
+    (421, "The id belongs to another replica"),
     (422, "The target is down, slow, an error page, a bot wall or a file that cannot be read"),
+    (429, "The key is over its rate or concurrency limit (see Retry-After)"),
     (451, "The address guard or a domain list refuses the target"),
     (500, "A fault in Lectern"),
     (503, "No capacity now (see Retry-After), or this part is not set up"),
@@ -246,7 +248,7 @@ fn session_routes(types: &mut Types) -> Vec<(String, Value)> {
         .collect()
 }
 
-fn status() -> [(String, Value); 3] {
+fn status() -> [(String, Value); 4] {
     let object = json_of(json!({"type": "object"}));
     [
         ("/healthz", "health", "Whether the service is alive", object.clone()),
@@ -256,6 +258,7 @@ fn status() -> [(String, Value); 3] {
             "Whether it can read; fails, with the cure, if Chrome is there but cannot start",
             object,
         ),
+        ("/metrics", "metrics", "Metrics for Prometheus", json!({"text/plain": text()})),
         ("/openapi.yaml", "description", "This description", json!({"application/yaml": {}})),
     ]
     .map(|(path, id, summary, content)| {

@@ -29,3 +29,7 @@ pub async fn description() -> impl IntoResponse {
     static YAML: LazyLock<String> = LazyLock::new(openapi::yaml);
     ([(CONTENT_TYPE, "application/yaml")], YAML.as_str())
 }
+
+pub async fn metrics() -> impl IntoResponse {
+    ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], crate::metrics::render())
+}

@@ -71,7 +71,7 @@ fn block_on(log_level: &str, command: impl Future<Output = Result<ExitCode, Fail
 fn exit_code(fault: Fault) -> u8 {
     match fault {
         Fault::Internal => 1,
-        Fault::BadRequest(_) | Fault::NotFound | Fault::WrongMethod | Fault::Changed => 2,
+        Fault::BadRequest(_) | Fault::NotFound | Fault::WrongMethod | Fault::Changed | Fault::Misdirected => 2,
         Fault::Forbidden
         | Fault::NotAllowed
         | Fault::KeyMissing
@@ -79,7 +79,7 @@ fn exit_code(fault: Fault) -> u8 {
         | Fault::Robots
         | Fault::OverBudget => 3,
         Fault::Unreadable | Fault::TooLarge | Fault::TooSlow => 4,
-        Fault::Unavailable | Fault::NotConfigured => 5,
+        Fault::Unavailable | Fault::NotConfigured | Fault::RateLimited(_) => 5,
     }
 }
 

@@ -9,10 +9,11 @@ use http::HeaderValue;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use super::settings::{Maybe, Settings, given};
+use super::settings::{Maybe, Settings, given, one};
 use super::{internal, stop_signal};
 use crate::api::{self, Access};
 use crate::failure::{Failure, Fault};
+use crate::{metrics, replica};
 
 const SPARE_CONTEXTS: usize = 2;
 
@@ -33,6 +34,9 @@ pub struct Serve {
     /// Origins whose web pages may call the service, or *
     #[arg(long, env = "LECTERN_CORS_ORIGINS", value_delimiter = ',', value_name = "LIST")]
     cors_origins: Vec<Maybe<HeaderValue>>,
+    /// This replica's name in the ids that it gives out; by default $HOSTNAME
+    #[arg(long, env = "LECTERN_REPLICA", value_name = "NAME")]
+    replica: Option<Maybe<replica::Name>>,
     #[command(flatten)]
     settings: Settings,
 }
@@ -40,6 +44,10 @@ pub struct Serve {
 impl Serve {
     pub async fn run(self) -> Result<ExitCode, Failure> {
         let stop = stop_signal()?;
+        metrics::install();
+        if let Some(name) = one(&self.replica) {
+            name.adopt();
+        }
         let access = Access {
             keys: given(&self.api_keys),
             hosts: given(&self.allowed_hosts),

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::{Session, SessionOptions, Toolbox};
 use crate::failure::{Failure, Fault};
+use crate::replica;
 use crate::sync::Locked;
 
 /// Which key a caller holds, if the service has keys.
@@ -42,7 +43,7 @@ impl Registry {
     /// Returns the id.
     pub fn create(&self, owner: Owner, options: SessionOptions) -> Result<String, Failure> {
         let session = Arc::new(Session::new(&self.toolbox, options)?);
-        let (id, mut sessions) = (crate::random::id(), self.current());
+        let (id, mut sessions) = (replica::id(), self.current());
         if sessions.len() >= self.toolbox.max_sessions {
             return Err(Fault::Unavailable
                 .because("As many sessions are open as --max-sessions allows. Delete one, or try again later."));
@@ -52,6 +53,7 @@ impl Registry {
     }
 
     pub fn get(&self, owner: Owner, id: &str) -> Result<Arc<Session>, Failure> {
+        replica::check(id)?;
         let mut sessions = self.current();
         let entry = sessions.get_mut(&(owner, id.to_owned())).ok_or_else(unknown)?;
         entry.last_use = Instant::now();
@@ -59,6 +61,7 @@ impl Registry {
     }
 
     pub fn remove(&self, owner: Owner, id: &str) -> Result<Arc<Session>, Failure> {
+        replica::check(id)?;
         self.current().remove(&(owner, id.to_owned())).map(|entry| entry.session).ok_or_else(unknown)
     }
 }
