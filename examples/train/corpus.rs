@@ -6,7 +6,7 @@ use std::path::Path;
 
 use flate2::read::GzDecoder;
 use lectern::dom::Dom;
-use lectern::extract::content::{Layout, Row, Terms, page_features, term};
+use lectern::extract::content::{Layout, Row, page_features, term};
 use lectern::extract::{Options, Visible};
 use serde_json::Value;
 use url::Url;
@@ -26,7 +26,6 @@ pub struct Page {
 pub struct Sample {
     pub site: u32,
     pub layout: Layout,
-    pub terms: Terms,
     pub rows: Vec<Row>,
     pub labels: Vec<Label>,
 }
@@ -64,14 +63,14 @@ pub fn samples(pages: &[Page]) -> Vec<Sample> {
         let dom = Dom::parse(&page.html).ok()?;
         let visible = Visible::of(&dom, &page.url, &Options::default()).ok()?;
         let layout = Layout::of(&visible);
-        let labels = labels::align(&layout.blocks, &page.reference)?;
-        Some(Sample {
-            site: page.site,
-            terms: Terms::of(&dom, &layout),
-            rows: page_features(&visible, &layout),
-            layout,
-            labels,
-        })
+        let labels = labels::align(&layout.blocks, &page.reference, page.site)?;
+        Some(Sample { site: page.site, rows: page_features(&visible, &layout), layout, labels })
     };
-    pages.iter().filter_map(sample).collect()
+    let mut samples: Vec<Sample> = pages.iter().filter_map(sample).collect();
+    // Pages of one site teach much the same thing.
+    for sample in &mut samples {
+        let alike = pages.iter().filter(|page| page.site == sample.site).count() as f32;
+        sample.labels.iter_mut().for_each(|label| label.weight /= alike.sqrt());
+    }
+    samples
 }

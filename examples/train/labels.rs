@@ -7,16 +7,21 @@ use lectern::text::words;
 
 /// A run of this many words that the reference has too is no accident.
 const RUN: usize = 4;
+/// Which of two copies of a text is the content matters little, since a rule drops one.
+const TRUST_IN_COPY: f32 = 0.2;
+/// Many references stop short of the page's end, so what carries on in the same form is not surely wrong.
+const TRUST_PAST_THE_END: f32 = 0.6;
 
 pub struct Label {
     /// The share of the block's words that are content.
     pub share: f32,
     /// How much a mistake on this block costs its page's score.
     pub weight: f32,
+    pub site: u32,
 }
 
 /// `None` if the page does not hold its reference, so that nothing can be learnt from it.
-pub fn align(blocks: &[Block], reference: &str) -> Option<Vec<Label>> {
+pub fn align(blocks: &[Block], reference: &str, site: u32) -> Option<Vec<Label>> {
     let terms = |text: &str| words(text).map(term).collect::<Vec<_>>();
     let wanted = terms(reference);
     let runs: HashSet<&[u32]> = wanted.windows(RUN).collect();
@@ -57,9 +62,28 @@ pub fn align(blocks: &[Block], reference: &str) -> Option<Vec<Label>> {
         shares[index] = if share > 0.6 { claimed } else { claimed.min(share) };
         found += shares[index] * terms.len() as f32;
     }
-    let label = |(block, share): (&Block, f32)| Label {
-        share,
-        weight: 300.0 * (block.words.min(400) as f32).powf(0.85) / (wanted.len() as f32 + 150.0) / 10.0,
+    (found > 0.4 * wanted.len() as f32).then(|| weigh(blocks, &shares, wanted.len(), site))
+}
+
+fn weigh(blocks: &[Block], shares: &[f32], wanted_words: usize, site: u32) -> Vec<Label> {
+    let content = || (0..blocks.len()).filter(|index| shares[*index] > 0.8 && blocks[*index].words >= 10);
+    let last = content().next_back().unwrap_or(0);
+    let paths: HashSet<u32> = content().map(|index| blocks[index].path).collect();
+    let texts: HashMap<&[u32], u32> = content().map(|index| (&*blocks[index].terms, blocks[index].path)).collect();
+    // A word moves a page's F1 in inverse proportion to what is wanted and what might be kept.
+    let page_words: usize = blocks.iter().map(|block| block.words).sum();
+    let size = wanted_words as f32 + 0.3 * page_words as f32 + 100.0;
+    let label = |(index, block): (usize, &Block)| {
+        let is_copy = shares[index] <= 0.8 && texts.get(&*block.terms).is_some_and(|path| *path != block.path);
+        let carries_on = index > last && paths.contains(&block.path);
+        let trust = if is_copy {
+            TRUST_IN_COPY
+        } else if carries_on {
+            TRUST_PAST_THE_END
+        } else {
+            1.0
+        };
+        Label { site, share: shares[index], weight: 36.0 * trust * (block.words.min(400) as f32).powf(0.85) / size }
     };
-    (found > 0.4 * wanted.len() as f32).then(|| blocks.iter().zip(shares).map(label).collect())
+    blocks.iter().enumerate().map(label).collect()
 }

@@ -8,6 +8,7 @@
 
 mod boost;
 mod corpus;
+mod descent;
 mod labels;
 mod vocabulary;
 
@@ -17,7 +18,7 @@ use std::path::Path;
 use std::{fs, thread};
 
 use lectern::dom::Dom;
-use lectern::extract::content::{CONTEXT_FEATURES, FEATURES, Forest, Model, Row, context_features};
+use lectern::extract::content::{CONTEXT_FEATURES, FEATURES, Model, Round, Row, context_features};
 use lectern::extract::{Options, extract_with};
 
 use self::corpus::{Page, Sample};
@@ -27,7 +28,7 @@ const FOLDS: u32 = 5;
 /// The second round learns from first-round scores of pages that the first round did not see.
 const INNER_FOLDS: u32 = 3;
 const FIRST_TREES: usize = 150;
-const SECOND_TREES: usize = 150;
+const SECOND_TREES: usize = 250;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -61,19 +62,20 @@ fn fit_folds(samples: &[Sample], folder: &Path) -> Outcome {
 fn fit(samples: &[&Sample]) -> Model {
     let vocabulary = Vocabulary::of(samples);
     let mut rows: Vec<Vec<Row>> = samples.iter().enumerate().map(|(index, it)| vocabulary.rows(it, index)).collect();
-    let grow = |rows: &[Vec<Row>], wanted: &dyn Fn(&Sample) -> bool, features, trees| -> Forest {
+    let grow = |rows: &[Vec<Row>], wanted: &dyn Fn(&Sample) -> bool, features, trees| -> Round {
         let chosen = samples.iter().zip(rows).filter(|(sample, _)| wanted(sample));
         let examples =
             chosen.flat_map(|(sample, rows)| rows.iter().zip(&sample.labels)).filter(|(_, it)| it.weight > 0.0);
-        boost::fit(&examples.collect::<Vec<_>>(), features, trees)
+        let examples: Vec<_> = examples.collect();
+        Round { forest: boost::fit(&examples, features, trees), network: descent::fit(&examples, features) }
     };
     let first_features = FEATURES - CONTEXT_FEATURES;
     let first = grow(&rows, &|_| true, first_features, FIRST_TREES);
     for fold in 0..INNER_FOLDS {
         let is_held_out = |sample: &Sample| sample.site / FOLDS % INNER_FOLDS == fold;
-        let forest = grow(&rows, &|sample| !is_held_out(sample), first_features, FIRST_TREES);
+        let round = grow(&rows, &|sample| !is_held_out(sample), first_features, FIRST_TREES);
         for (sample, rows) in samples.iter().zip(&mut rows).filter(|(sample, _)| is_held_out(sample)) {
-            let scores = forest.scores(rows);
+            let scores = round.scores(rows);
             context_features(rows, &sample.layout, &scores);
         }
     }

@@ -1,9 +1,10 @@
 //! Learns how each term leans. Every site has one vote, and a term needs several, so no site's own names get in.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 use foldhash::HashMap;
-use lectern::extract::content::{Lexicon, Row};
+use lectern::extract::content::{Lexicon, Row, word_terms};
 
 use crate::corpus::Sample;
 
@@ -27,19 +28,19 @@ impl Vocabulary {
             let layout = &sample.layout;
             let words = layout.totals(|_, block| block.words as f32);
             let content = layout.totals(|index, block| sample.labels[index].share * block.words as f32);
-            let by_group =
-                layout.groups.iter().map(|group| group.blocks.clone()).zip(&sample.terms.names).map(|it| (it, 0.4));
-            let usual = |index: usize| if layout.blocks[index].words > 8 { 0.7 } else { 0.25 };
-            let by_block =
-                sample.terms.words.iter().enumerate().map(|(index, terms)| ((index..index + 1, terms), usual(index)));
-            for ((blocks, terms), usual) in by_group.chain(by_block).filter(|((blocks, _), _)| words.over(blocks) > 0.0)
-            {
-                let weight = words.over(&blocks).sqrt();
-                for term in terms {
-                    let (sum, total) = seen.entry((sample.site, *term)).or_default();
-                    *sum += weight * (content.over(&blocks) / words.over(&blocks) - usual);
-                    *total += weight;
+            let mut vote = |blocks: Range<usize>, terms: &mut dyn Iterator<Item = u32>, usual: f32| {
+                let size = words.over(&blocks);
+                for term in terms.filter(|_| size > 0.0) {
+                    let (sum, total) = seen.entry((sample.site, term)).or_default();
+                    *sum += size.sqrt() * (content.over(&blocks) / size - usual);
+                    *total += size.sqrt();
                 }
+            };
+            for group in &layout.groups {
+                vote(group.blocks.clone(), &mut group.names.iter().copied(), 0.4);
+            }
+            for (index, block) in layout.blocks.iter().enumerate() {
+                vote(index..index + 1, &mut word_terms(block), if block.words > 8 { 0.7 } else { 0.25 });
             }
         }
         let mut vocabulary = Self::default();
@@ -57,15 +58,14 @@ impl Vocabulary {
 
     /// A training page's rows, with its terms scored as they would be if its site were new to us.
     pub fn rows(&self, sample: &Sample, index: usize) -> Vec<Row> {
-        let unseen = [&sample.terms.words, &sample.terms.names]
-            .into_iter()
-            .take([1, 2].get(index % BLIND_EVERY).map_or(0, |it| *it));
-        let unseen: HashSet<&u32> = unseen.flatten().flatten().collect();
-        let mut rows = sample.rows.clone();
-        Lexicon::fill(&mut rows, &sample.layout, &sample.terms, |term| {
-            let (sum, sites) = *self.totals.get(&term).filter(|_| !unseen.contains(&term))?;
+        let lookup = |term| {
+            let (sum, sites) = *self.totals.get(&term)?;
             leaning(self.votes.get(&(sample.site, term)).map_or((sum, sites), |own| (sum - own, sites - 1.0)))
-        });
+        };
+        let name = |term| lookup(term).filter(|_| index % BLIND_EVERY > 0);
+        let word = |term| lookup(term).filter(|_| index % BLIND_EVERY > 1);
+        let mut rows = sample.rows.clone();
+        Lexicon::fill(&mut rows, &sample.layout, name, word);
         rows
     }
 }

@@ -8,7 +8,7 @@ use super::features::{distance, ratio};
 use super::layout::{Layout, Within};
 use super::model::{FEATURES, Row};
 
-pub const CONTEXT_FEATURES: usize = 28;
+pub const CONTEXT_FEATURES: usize = 36;
 const CONFIDENT: f32 = 0.7;
 
 /// Fills the last columns from the first round's `scores`.
@@ -27,6 +27,13 @@ pub fn context_features(rows: &mut [Row], layout: &Layout, scores: &[f32]) {
         *sum += score * block.words as f32;
         *weight += block.words as f32;
     }
+    let mut parts: HashMap<u32, (f32, f32)> = HashMap::new();
+    for (block, score) in blocks.iter().zip(scores) {
+        let (sum, count) = parts.entry(block.part).or_default();
+        (*sum, *count) = (*sum + score, *count + 1.0);
+    }
+    let title = layout.title.unwrap_or(0);
+    let highest = blocks.iter().zip(scores).filter(|(it, _)| it.words >= 8).fold(0.0, |best, (_, it)| it.max(best));
     let indexes = |test: &dyn Fn(usize) -> bool| (0..blocks.len()).filter(|index| test(*index)).collect::<Vec<_>>();
     let written = indexes(&|index| blocks[index].words > 0);
     let confident = indexes(&|index| scores[index] > CONFIDENT && blocks[index].words >= 8);
@@ -50,6 +57,10 @@ pub fn context_features(rows: &mut [Row], layout: &Layout, scores: &[f32]) {
         let mut around = layout.around(block).map(|group| &layout.groups[group].blocks);
         let levels: [&Range<usize>; 4] = std::array::from_fn(|_| around.next().unwrap_or(&(0..usize::MAX)));
         let (path_sum, path_weight) = paths[&block.path];
+        let group = &layout.groups[block.group];
+        let region = &layout.groups[group.region].blocks;
+        let record = group.record.map(|id| &layout.groups[id]);
+        let run = record.and_then(|record| record.parent).map(|id| &layout.groups[id].blocks);
         let values: [f32; CONTEXT_FEATURES] = [
             scores[index],
             score_at(-1),
@@ -79,6 +90,14 @@ pub fn context_features(rows: &mut [Row], layout: &Layout, scores: &[f32]) {
             mean(best),
             expected.all(),
             ratio(expected.all(), words.all()),
+            mean(region),
+            ratio(expected.over(region), expected.all()),
+            record.map_or(-1.0, |record| mean(&record.blocks)),
+            run.map_or(-1.0, mean),
+            run.map_or(-1.0, |run| ratio(expected.over(run), expected.all())),
+            parts[&block.part].0 / parts[&block.part].1,
+            ratio(scores[index], highest),
+            mean(&(title.min(index)..title.max(index))),
         ];
         row.0[FEATURES - CONTEXT_FEATURES..].copy_from_slice(&values);
     }

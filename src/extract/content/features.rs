@@ -6,16 +6,19 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::layout::{Block, KINDS_WITHIN, Kind, Layout, Totals, Within, term};
 use super::model::Row;
+use super::names::{ROLES, Role};
 use crate::extract::Visible;
-use crate::text::words;
+use crate::text::{pattern, words};
 
-const OWN: usize = 23;
-const PLACE: usize = 16;
+const OWN: usize = 25;
+const PLACE: usize = 23;
 const NEIGHBOUR: usize = 4;
 const GROUP: usize = 11;
 const LEVELS: usize = 4;
-const PAGE: usize = 14;
-pub const PAGE_FEATURES: usize = OWN + KINDS_WITHIN + PLACE + 4 * NEIGHBOUR + LEVELS * GROUP + PAGE;
+/// The nearest groups, then the record and the region.
+const GROUPS: usize = LEVELS + 2;
+const PAGE: usize = 23;
+pub const PAGE_FEATURES: usize = OWN + KINDS_WITHIN + ROLES + PLACE + 4 * NEIGHBOUR + GROUPS * GROUP + PAGE;
 
 pub fn ratio(part: f32, whole: f32) -> f32 {
     if whole > 0.0 { part / whole } else { 0.0 }
@@ -97,8 +100,9 @@ pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
     let groups: Vec<[f32; GROUP]> = (0..layout.groups.len())
         .map(|id| group_features(layout, id, &sums, ratio(readability[id], best_score)))
         .collect();
-    let whole = whole_page(page, layout, &sums, &best_blocks);
-    let topic = Topic::of(page, layout);
+    let roles = role_sizes(layout, &sums.words);
+    let whole = whole_page(page, layout, &sums, &best_blocks, &roles);
+    let (topic, echoes) = (Topic::of(page, layout), echoes(blocks));
 
     let mut repeats: HashMap<&[u32], usize> = HashMap::new();
     let mut paths: HashMap<u32, [usize; 3]> = HashMap::new();
@@ -110,6 +114,11 @@ pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
     }
 
     let title = layout.title.unwrap_or(0);
+    let with_title = layout.nearest_around(|group| group.blocks.contains(&title));
+    let named =
+        |role: Role| layout.totals(|_, block| f32::from(roles[block.group][role as usize] < 0.5) * block.words as f32);
+    // Once the comments or the reviews have begun, little content follows.
+    let endings = [Role::Comment, Role::Review, Role::Related].map(named);
     let mut last_heading: Option<usize> = None;
     let row = |(index, block): (usize, &Block)| {
         let (owner, marks) = (page.dom.node(block.owner), marks[index]);
@@ -139,17 +148,20 @@ pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
             repeats[&*block.terms] as f32,
             earlier[index] as f32,
             layout.groups[block.group].alike as f32,
+            echoes[index][0],
+            echoes[index][1],
         ];
         let [path_blocks, path_words, path_links] = paths[&block.path];
-        let with_title = layout.around(block).enumerate().find(|(_, it)| layout.groups[*it].blocks.contains(&title));
+        let with_title = with_title[block.group];
         let [in_title, in_declared, on_topic] = topic.overlap(block);
+        let passed = endings.each_ref().map(|words| words.over(&(title..index.max(title))).min(200.0));
         let place: [f32; PLACE] = [
             share(index, blocks.len()),
             ratio(sums.prose.over(&(0..index)), sums.prose.all()),
             ratio(sums.words.over(&(index + 1..usize::MAX)), sums.words.all()),
             if layout.title.is_some() { index as f32 - title as f32 } else { -1e6 },
-            with_title.map_or(-1.0, |(level, _)| level as f32),
-            with_title.map_or(1.0, |(_, it)| ratio(sums.words.over(&layout.groups[it].blocks), sums.words.all())),
+            with_title.map_or(-1.0, |(_, level)| level as f32),
+            with_title.map_or(1.0, |(group, _)| ratio(sums.words.over(&group.blocks), sums.words.all())),
             block.depth as f32 - blocks[best_blocks.start].depth as f32,
             distance(index, &best_blocks),
             path_blocks as f32,
@@ -160,6 +172,13 @@ pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
             in_title,
             in_declared,
             on_topic,
+            sums.prose.over(&(title..index.max(title))).min(600.0),
+            passed[0],
+            passed[1],
+            passed[2],
+            sums.headings.over(&(title..index.max(title))).min(12.0),
+            last_heading.and_then(|it| page.dom.node(blocks[it].owner).heading_level()).unwrap_or(0) as f32,
+            ratio(sums.prose.over(&(index + 1..best_blocks.end.max(index + 1))), sums.prose.all()),
         ];
         if block.is_within(Within::Heading) {
             last_heading = Some(index);
@@ -175,13 +194,36 @@ pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
             [words, ratio(sums.link_words.over(window), words), sums.headings.over(window), sums.images.over(window)]
         });
         let within = (0..KINDS_WITHIN).map(|bit| f32::from(block.within & (1 << bit) != 0));
+        let group = &layout.groups[block.group];
+        let around = layout.around(block).map(Some).chain(std::iter::repeat(None)).take(LEVELS);
         let around =
-            layout.around(block).map(|group| groups[group]).chain(std::iter::repeat([-1.0; GROUP])).take(LEVELS);
-        Row::starting_with(
-            own.into_iter().chain(within).chain(place).chain(neighbours).chain(around.flatten()).chain(whole),
-        )
+            around.chain([group.record, Some(group.region)]).flat_map(|it| it.map_or([-1.0; GROUP], |id| groups[id]));
+        let inside = within.chain(roles[block.group]);
+        Row::starting_with(own.into_iter().chain(inside).chain(place).chain(neighbours).chain(around).chain(whole))
     };
     blocks.iter().enumerate().map(row).collect()
+}
+
+/// For each block, the share of its phrases that an earlier block has, and that a later one has. Teasers, quotations
+/// and layouts for other screens repeat text without being exact copies.
+fn echoes(blocks: &[Block]) -> Vec<[f32; 2]> {
+    fn phrases(block: &Block) -> impl Iterator<Item = u32> {
+        let hashes = block.terms.windows(3).map(|it| it[0] ^ it[1].rotate_left(11) ^ it[2].rotate_left(22));
+        // The same half of all phrases everywhere, which halves the work.
+        hashes.filter(|hash| hash & 16 == 0)
+    }
+    let mut spans: HashMap<u32, (u32, u32)> = HashMap::with_capacity(blocks.iter().map(|it| it.words / 2).sum());
+    for (block, index) in blocks.iter().zip(0..) {
+        phrases(block).for_each(|phrase| spans.entry(phrase).or_insert((index, index)).1 = index);
+    }
+    let echo = |(block, index): (&Block, u32)| {
+        let [all, earlier, later] =
+            phrases(block).map(|phrase| spans[&phrase]).fold([0; 3], |counts, (first, last)| {
+                [counts[0] + 1, counts[1] + usize::from(first < index), counts[2] + usize::from(last > index)]
+            });
+        [share(earlier, all), share(later, all)]
+    };
+    blocks.iter().zip(0..).map(echo).collect()
 }
 
 /// How many blocks lie between `index` and `range`: negative before it, and zero inside.
@@ -220,7 +262,29 @@ fn group_features(layout: &Layout, id: usize, sums: &Sums, readability: f32) -> 
     ]
 }
 
-fn whole_page(page: &Visible, layout: &Layout, sums: &Sums, best: &Range<usize>) -> [f32; PAGE] {
+/// For each group and role, the share of the page in the nearest group with that role: a wrapper's name means little.
+fn role_sizes(layout: &Layout, words: &Totals) -> Vec<[f32; ROLES]> {
+    let mut sizes = vec![[2.0; ROLES]; layout.groups.len()];
+    for (id, group) in layout.groups.iter().enumerate().rev() {
+        let (outer, has) = (sizes[group.parent.unwrap_or(id)], group.roles.each());
+        let size = ratio(words.over(&group.blocks), words.all());
+        sizes[id] = std::array::from_fn(|role| if has[role] { size } else { outer[role] });
+    }
+    sizes
+}
+
+fn whole_page(
+    page: &Visible,
+    layout: &Layout,
+    sums: &Sums,
+    best: &Range<usize>,
+    roles: &[[f32; ROLES]],
+) -> [f32; PAGE] {
+    let named = |role: Role| {
+        let blocks = layout.blocks.iter().filter(|block| roles[block.group][role as usize] < 0.9);
+        ratio(blocks.map(|block| block.words as f32).sum(), sums.words.all())
+    };
+    let address = &page.base[url::Position::BeforeHost..url::Position::AfterPath];
     let words = sums.words.all();
     let inside =
         |kind| ratio(layout.totals(|_, it| if it.is_within(kind) { it.words as f32 } else { 0.0 }).all(), words);
@@ -241,6 +305,15 @@ fn whole_page(page: &Visible, layout: &Layout, sums: &Sums, best: &Range<usize>)
         declares(&["product"]),
         declares(&["discussion", "qapage"]),
         declares(&["itemlist", "collection"]),
+        named(Role::Comment),
+        named(Role::Post),
+        named(Role::Product),
+        named(Role::Filter),
+        named(Role::Review),
+        sums.prices.over(&layout.title.map_or(0..0, |title| title..title + 15)),
+        f32::from(pattern!("(?i-u)forum|thread|topic|discuss|community|/t/|/questions/").is_match(address)),
+        f32::from(pattern!("(?i-u)/(?:products?|p|dp|item)/").is_match(address)),
+        address.split('/').filter(|part| !part.is_empty()).count() as f32,
     ]
 }
 

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 
-use crate::dom::Node;
+use super::names::{Roles, add_names};
+use crate::dom::{Dom, Node};
 use crate::extract::{Visible, metadata};
 use crate::markdown;
 use crate::text::words;
@@ -68,6 +69,8 @@ pub struct Block {
     pub touches: u32,
     /// The same for blocks that play the same part in repeated markup.
     pub path: u32,
+    /// Like `path`, but blind to all except the nearest elements, so it also matches across levels of nesting.
+    pub part: u32,
     pub depth: usize,
     /// The group that holds this block alone.
     pub group: usize,
@@ -91,6 +94,13 @@ pub struct Group {
     /// How many siblings, itself included, are built alike, and its place among them.
     pub alike: usize,
     pub place: usize,
+    /// A term for each word in its elements' names.
+    pub names: Vec<u32>,
+    pub roles: Roles,
+    /// The nearest group, this one included, that is one of several built alike: a post, a product, a plan.
+    pub record: Option<usize>,
+    /// The widest group around this one that holds neither the title nor most of the page.
+    pub region: usize,
 }
 
 pub struct Layout {
@@ -116,6 +126,8 @@ struct Open<'a> {
     owner: usize,
     within: u32,
     path: u32,
+    /// The shapes of the nearest two block elements.
+    shapes: [u32; 2],
     first_block: usize,
     first_loose_group: usize,
 }
@@ -128,6 +140,7 @@ struct Reader<'a> {
     loose: Vec<usize>,
     /// The end of the code block, table or formula that is being read as one piece.
     whole_until: usize,
+    last_link: Option<usize>,
     host: &'a str,
 }
 
@@ -135,7 +148,15 @@ impl Layout {
     pub fn of(page: &Visible) -> Self {
         let layout = Self { blocks: Vec::new(), groups: Vec::new(), title: None };
         let host = page.base.host_str().unwrap_or("").trim_start_matches("www.");
-        let mut reader = Reader { layout, open: Vec::new(), current: None, loose: Vec::new(), whole_until: 0, host };
+        let mut reader = Reader {
+            layout,
+            open: Vec::new(),
+            current: None,
+            loose: Vec::new(),
+            whole_until: 0,
+            last_link: None,
+            host,
+        };
         let mut formula_end = 0;
         for node in page.dom.root().descendants() {
             reader.close_before(node.id());
@@ -151,15 +172,72 @@ impl Layout {
         }
         reader.close_before(usize::MAX);
         let mut layout = reader.layout;
-        let heading = metadata::title_heading(page.dom, &page.metadata.title).or_else(|| page.dom.root().find("h1"));
-        layout.title =
-            heading.and_then(|it| layout.blocks.iter().position(|block| it.contains(page.dom.node(block.nodes.start))));
+        layout.title = layout.find_title(page);
+        layout.read_names(page.dom);
+        layout.find_surroundings();
         layout
+    }
+
+    fn find_title(&self, page: &Visible) -> Option<usize> {
+        let title = &page.metadata.title;
+        match metadata::title_heading(page.dom, title).or_else(|| page.dom.root().find("h1")) {
+            Some(heading) => self.blocks.iter().position(|block| heading.contains(page.dom.node(block.nodes.start))),
+            None => {
+                let terms: Vec<u32> = words(title).map(term).collect();
+                self.blocks.iter().position(|block| block.words > 0 && block.links == 0 && block.terms == terms)
+            }
+        }
+    }
+
+    fn read_names(&mut self, dom: &Dom) {
+        let mut terms = Vec::new();
+        for group in &mut self.groups {
+            terms.clear();
+            let elements = group.elements.iter().map(|id| dom.node(*id));
+            for element in elements.filter(|it| !matches!(it.name(), "#document" | "html" | "body")) {
+                add_names(element, &mut terms);
+            }
+            if group.children == 0 {
+                let inline = dom.node(self.blocks[group.blocks.start].nodes.start).lineage();
+                let inline = inline.take_while(|it| !it.layout().block).take(4).filter(|it| it.is_element());
+                inline.for_each(|it| add_names(it, &mut terms));
+            }
+            terms.sort_unstable();
+            terms.dedup();
+            (group.names, group.roles) = (terms.clone(), Roles::named_by(&terms));
+        }
+    }
+
+    fn find_surroundings(&mut self) {
+        let words = self.totals(|_, block| block.words as f32);
+        for id in (0..self.groups.len()).rev() {
+            let group = &self.groups[id];
+            let parent = group.parent.map(|parent| &self.groups[parent]);
+            let is_region = |it: &&Group| {
+                words.over(&it.blocks) < 0.6 * words.all() && !self.title.is_some_and(|at| it.blocks.contains(&at))
+            };
+            let region = parent.filter(is_region).map_or(id, |parent| parent.region);
+            let record =
+                if group.alike >= 3 && group.children > 1 { Some(id) } else { parent.and_then(|it| it.record) };
+            (self.groups[id].region, self.groups[id].record) = (region, record);
+        }
     }
 
     /// The groups around a block, innermost first, without the one that holds it alone.
     pub fn around(&self, block: &Block) -> impl Iterator<Item = usize> {
         std::iter::successors(self.groups[block.group].parent, |group| self.groups[*group].parent)
+    }
+
+    /// For each group, the nearest one around it that passes `test`, and how many lie between them.
+    pub fn nearest_around(&self, test: impl Fn(&Group) -> bool) -> Vec<Option<(&Group, usize)>> {
+        let mut nearest = vec![None; self.groups.len()];
+        for (id, group) in self.groups.iter().enumerate().rev() {
+            nearest[id] = group.parent.and_then(|parent| {
+                let further = nearest[parent].map(|(found, between)| (found, between + 1));
+                Some((&self.groups[parent], 0)).filter(|(it, _)| test(it)).or(further)
+            });
+        }
+        nearest
     }
 
     /// Running totals over the blocks, so that the sum over any group is one subtraction.
@@ -198,11 +276,14 @@ impl<'a> Reader<'a> {
             self.end_block();
         }
         let (owner, within, path) = self.open.last().map_or((0, 0, 0), |open| (open.owner, open.within, open.path));
+        let shapes = self.open.last().map_or([0; 2], |open| open.shapes);
+        let shapes = if is_block { [shape(node), shapes[0]] } else { shapes };
         self.open.push(Open {
             node,
             owner: if is_block { node.id() } else { owner },
             within: within | kinds_of(node),
-            path: if is_block { path.rotate_left(5).wrapping_mul(31) ^ shape(node) } else { path },
+            path: if is_block { path.rotate_left(5).wrapping_mul(31) ^ shapes[0] } else { path },
+            shapes,
             first_block: self.layout.blocks.len(),
             first_loose_group: self.loose.len(),
         });
@@ -223,7 +304,9 @@ impl<'a> Reader<'a> {
     fn block_at(&mut self, node: Node) -> &mut Block {
         let (owner, within, path) = self.open.last().map_or((0, 0, 0), |open| (open.owner, open.within, open.path));
         let (nodes, depth) = (node.id()..node.id(), self.open.len());
-        let block = self.current.get_or_insert_with(|| Block { owner, nodes, within, path, depth, ..Block::default() });
+        let part = self.open.last().map_or(0, |open| open.shapes[0] ^ open.shapes[1].rotate_left(9));
+        let block =
+            self.current.get_or_insert_with(|| Block { owner, nodes, within, path, part, depth, ..Block::default() });
         block.nodes.end = block.nodes.end.max(node.end());
         block.within &= within;
         block.touches |= within;
@@ -240,7 +323,7 @@ impl<'a> Reader<'a> {
             self.open.iter().rev().take(if is(Within::Link) { 8 } else { 0 }).find(|open| open.node.name() == "a");
         let link = link.map(|open| (open.node.id(), open.node.attr("href").unwrap_or("")));
         let host = self.host;
-        let last_end = self.current.as_ref().map_or(0, |block| block.nodes.end);
+        let link = link.filter(|(id, _)| self.last_link.replace(*id) != Some(*id) || self.current.is_none());
         let block = self.block_at(node);
         let before = block.terms.len();
         block.terms.extend(words(text).map(term));
@@ -249,7 +332,7 @@ impl<'a> Reader<'a> {
         block.words += count;
         block.link_words += if is(Within::Link) { count } else { 0 };
         block.strong_words += if is(Within::Strong) { count } else { 0 };
-        if let Some((_, href)) = link.filter(|(id, _)| *id >= last_end) {
+        if let Some((_, href)) = link {
             block.links += 1;
             block.fragment_links += usize::from(href.starts_with('#'));
             block.outward_links += usize::from(href.starts_with("http") && !href.contains(host));
@@ -282,6 +365,10 @@ impl<'a> Reader<'a> {
             shape: 0,
             alike: 1,
             place: 0,
+            names: Vec::new(),
+            roles: Roles::default(),
+            record: None,
+            region: id,
         });
         self.loose.push(id);
         id

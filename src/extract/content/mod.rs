@@ -5,7 +5,11 @@ mod features;
 mod layout;
 mod lexicon;
 mod model;
+mod names;
+mod network;
 mod structure;
+#[cfg(test)]
+mod tests;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -13,8 +17,9 @@ use serde::Serialize;
 pub use context::{CONTEXT_FEATURES, context_features};
 pub use features::{PAGE_FEATURES, page_features};
 pub use layout::{Block, Layout, term};
-pub use lexicon::{LEXICON_FEATURES, Lexicon, Terms};
-pub use model::{DEPTH, FEATURES, Forest, Model, Row, Tree};
+pub use lexicon::{LEXICON_FEATURES, Lexicon, word_terms};
+pub use model::{DEPTH, FEATURES, Forest, Model, Round, Row, Tree, probability};
+pub use network::{HIDDEN, Input, Layer, Network};
 
 use super::Visible;
 use crate::text::shortened;

@@ -1,11 +1,12 @@
-//! Two rounds of boosted trees, and the file that holds them. `examples/train` writes it.
+//! Two rounds of scoring, and the file that holds them. `examples/train` writes it.
 
 use std::sync::LazyLock;
 
 use super::context::{CONTEXT_FEATURES, context_features};
 use super::features::{PAGE_FEATURES, page_features};
 use super::layout::Layout;
-use super::lexicon::{LEXICON_FEATURES, Lexicon, Terms};
+use super::lexicon::{LEXICON_FEATURES, Lexicon};
+use super::network::{Input, Network};
 use crate::extract::Visible;
 
 pub const FEATURES: usize = PAGE_FEATURES + LEXICON_FEATURES + CONTEXT_FEATURES;
@@ -37,7 +38,7 @@ pub struct Tree {
 pub struct Forest(pub Vec<Tree>);
 
 impl Forest {
-    pub fn scores(&self, rows: &[Row]) -> Vec<f32> {
+    fn log_odds(&self, rows: &[Row]) -> Vec<f32> {
         let mut sums = vec![0.0_f32; rows.len()];
         for (rows, sums) in rows.chunks(BATCH).zip(sums.chunks_mut(BATCH)) {
             for tree in &self.0 {
@@ -51,15 +52,57 @@ impl Forest {
                 sums.iter_mut().zip(nodes).for_each(|(sum, node)| *sum += tree.leaves[node % LEAVES]);
             }
         }
-        sums.into_iter().map(|sum| 1.0 / (1.0 + (-sum).exp())).collect()
+        sums
+    }
+}
+
+pub fn probability(log_odds: f32) -> f32 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
+#[derive(Default)]
+pub struct Round {
+    pub forest: Forest,
+    pub network: Network,
+}
+
+impl Round {
+    pub fn scores(&self, rows: &[Row]) -> Vec<f32> {
+        let by_trees = self.forest.log_odds(rows).into_iter().zip(rows);
+        by_trees.map(|(log_odds, row)| probability(log_odds.midpoint(self.network.log_odds(row)))).collect()
+    }
+
+    fn write(&self, words: &mut Vec<u32>) {
+        let Self { forest, network } = self;
+        words.push(forest.0.len() as u32);
+        for tree in &forest.0 {
+            words.extend(tree.splits.iter().flat_map(|(feature, threshold)| [*feature, threshold.to_bits()]));
+            words.extend(tree.leaves.map(f32::to_bits));
+        }
+        words.push(network.inputs.len() as u32);
+        let inputs =
+            network.inputs.iter().flat_map(|input| [input.scale, input.centre].into_iter().chain(input.weights));
+        words.extend(inputs.chain(network.biases).chain(network.output).map(f32::to_bits));
+    }
+
+    fn read(words: &mut Words) -> Option<Self> {
+        let tree = |words: &mut Words| {
+            Some(Tree { splits: words.array(|it| Some((it.whole()?, it.real()?)))?, leaves: words.array(Words::real)? })
+        };
+        let input = |words: &mut Words| {
+            Some(Input { scale: words.real()?, centre: words.real()?, weights: words.array(Words::real)? })
+        };
+        let (forest, inputs) = (Forest(words.list(tree)?), words.list(input)?);
+        let network = Network { inputs, biases: words.array(Words::real)?, output: words.array(Words::real)? };
+        Some(Self { forest, network })
     }
 }
 
 #[derive(Default)]
 pub struct Model {
     pub lexicon: Lexicon,
-    pub first: Forest,
-    pub second: Forest,
+    pub first: Round,
+    pub second: Round,
 }
 
 impl Model {
@@ -73,42 +116,48 @@ impl Model {
     /// For each block, the probability that it is content.
     pub fn scores(&self, page: &Visible, layout: &Layout) -> Vec<f32> {
         let mut rows = page_features(page, layout);
-        Lexicon::fill(&mut rows, layout, &Terms::of(page.dom, layout), |term| self.lexicon.0.get(&term).copied());
+        let lookup = |term| self.lexicon.0.get(&term).copied();
+        Lexicon::fill(&mut rows, layout, lookup, lookup);
         let first = self.first.scores(&rows);
         context_features(&mut rows, layout, &first);
         self.second.scores(&rows)
     }
 
-    /// Little-endian 32-bit words: the number of features, then the lexicon and each forest after its length.
+    /// Little-endian 32-bit words: the number of features, then the lexicon and both rounds. A list follows its length.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut terms: Vec<_> = self.lexicon.0.iter().map(|(term, value)| [*term, value.to_bits()]).collect();
         terms.sort_unstable();
         let mut words = vec![FEATURES as u32, terms.len() as u32];
         words.extend(terms.concat());
-        for forest in [&self.first, &self.second] {
-            words.push(forest.0.len() as u32);
-            for tree in &forest.0 {
-                words.extend(tree.splits.iter().flat_map(|(feature, threshold)| [*feature, threshold.to_bits()]));
-                words.extend(tree.leaves.map(f32::to_bits));
-            }
-        }
+        self.first.write(&mut words);
+        self.second.write(&mut words);
         words.into_iter().flat_map(u32::to_le_bytes).collect()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let mut words = bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word));
-        let mut next = || words.next();
-        next().filter(|features| *features as usize == FEATURES)?;
-        let lexicon = Lexicon((0..next()?).map(|_| Some((next()?, f32::from_bits(next()?)))).collect::<Option<_>>()?);
-        let mut forest = || {
-            let trees = (0..next()?).map(|_| {
-                let splits: Vec<_> =
-                    (0..LEAVES).map(|_| Some((next()?, f32::from_bits(next()?)))).collect::<Option<_>>()?;
-                let leaves: Vec<_> = (0..LEAVES).map(|_| next().map(f32::from_bits)).collect::<Option<_>>()?;
-                Some(Tree { splits: splits.try_into().ok()?, leaves: leaves.try_into().ok()? })
-            });
-            trees.collect::<Option<_>>().map(Forest)
-        };
-        Some(Self { lexicon, first: forest()?, second: forest()? })
+        let words = &mut Words(bytes.as_chunks().0);
+        words.whole().filter(|features| *features as usize == FEATURES)?;
+        let lexicon = Lexicon(words.list(|it| Some((it.whole()?, it.real()?)))?.into_iter().collect());
+        Some(Self { lexicon, first: Round::read(words)?, second: Round::read(words)? })
+    }
+}
+
+struct Words<'a>(&'a [[u8; 4]]);
+
+impl Words<'_> {
+    fn whole(&mut self) -> Option<u32> {
+        self.0.split_off_first().map(|word| u32::from_le_bytes(*word))
+    }
+
+    fn real(&mut self) -> Option<f32> {
+        self.whole().map(f32::from_bits)
+    }
+
+    fn list<T>(&mut self, read: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        (0..self.whole()?).map(|_| read(self)).collect()
+    }
+
+    fn array<T, const N: usize>(&mut self, read: impl Fn(&mut Self) -> Option<T>) -> Option<[T; N]> {
+        (0..N).map(|_| read(self)).collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 }

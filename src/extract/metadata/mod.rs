@@ -1,15 +1,20 @@
 //! Title, author, date, language and description, from JSON-LD, meta tags and the page.
 
+mod byline;
+mod title;
+
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 use url::Url;
 
+pub use self::title::title_heading;
+
+use self::title::Site;
 use crate::dom::{Dom, Node};
 use crate::markdown::address;
-use crate::text::{one_line, pattern, shortened, without_invisible, words};
+use crate::text::{one_line, pattern, shortened, without_invisible};
 
-const LONGEST_TITLE: usize = 300;
 const LONGEST_VALUE: usize = 1_000;
 
 /// `{rel: {href: {attribute: value}}}`
@@ -60,7 +65,7 @@ impl Metadata {
         found.kinds = things.iter().flat_map(kinds_of).chain(item_kinds).map(str::to_lowercase).collect();
         found.kinds.sort_unstable();
         found.kinds.dedup();
-        found.describe(dom, &things, page_title);
+        found.describe(dom, base, &things, page_title);
         found
     }
 
@@ -80,33 +85,33 @@ impl Metadata {
             .map(|it| it.1.clone())
     }
 
-    fn describe(&mut self, dom: &Dom, things: &[Value], page_title: Option<String>) {
+    fn describe(&mut self, dom: &Dom, base: &Url, things: &[Value], page_title: Option<String>) {
         let is_work = |thing: &&Value| {
             kinds_of(thing).any(|it| pattern!("Article|Posting|Recipe|Product|Question|Report").is_match(it))
         };
         let is_page = |thing: &&Value| kinds_of(thing).any(|it| it.ends_with("Page"));
         let ranked = || things.iter().filter(is_work).chain(things.iter().filter(is_page));
         let declared = |key: &str| ranked().find_map(|thing| name_of(thing.get(key)?, things));
-        let visible = |test: &dyn Fn(Node) -> Option<String>| {
-            dom.root().descendants().filter(|it| it.is_element()).find_map(test)
-        };
 
         let titles = [page_title, self.tag(&["og:title", "twitter:title"]), declared("headline")];
-        self.title = title(dom, &titles, self.tag(&["og:site_name", "application-name"]));
+        let site = Site::new(self.tag(&["og:site_name", "application-name"]).as_deref(), base.host_str().unwrap_or(""));
+        self.title = title::choose(dom, &titles, &site);
+        let heading = title_heading(dom, &self.title).or_else(|| dom.root().find("h1"));
         self.description = self
             .tag(&["description", "og:description", "twitter:description"])
             .or_else(|| declared("description"))
             .unwrap_or_default();
-        self.author = declared("author")
-            .or_else(|| self.tag(&["author", "article:author", "dc.creator", "citation_author"]))
-            .filter(|name| !name.starts_with("http"))
-            .or_else(|| visible(&byline));
-        self.published = declared("datePublished")
-            .or_else(|| {
-                self.tag(&["article:published_time", "datePublished", "date", "dc.date", "citation_publication_date"])
-            })
-            .or_else(|| visible(&dateline));
-        self.language = self.language.take().or_else(|| declared("inLanguage")).or_else(|| self.tag(&["og:locale"]));
+        let authors = [declared("author"), self.tag(&["author", "article:author", "dc.creator", "citation_author"])];
+        let mut authors = authors.into_iter().flatten().filter(|name| !name.starts_with("http") && name != "undefined");
+        // Many sites declare themselves the author of everything.
+        let person = authors.clone().find(|name| !site.is_named(name));
+        self.author = person.or_else(|| byline::author(dom.root(), heading)).or_else(|| authors.next());
+        let date_tags = ["article:published_time", "datePublished", "date", "dc.date", "citation_publication_date"];
+        let dates = [declared("datePublished"), self.tag(&date_tags)];
+        let date = dates.iter().flatten().find_map(|date| byline::standard_date(date));
+        self.published = date.or_else(|| byline::date(dom.root(), heading)).or(dates.into_iter().flatten().next());
+        let language = self.language.take().or_else(|| declared("inLanguage")).or_else(|| self.tag(&["og:locale"]));
+        self.language = language.map(|language| language.replace('_', "-"));
         if let Some(language) = &self.language {
             self.tags.insert("lang".into(), language.clone());
         }
@@ -155,74 +160,51 @@ fn name_of(value: &Value, things: &[Value]) -> Option<String> {
     }
 }
 
-fn byline(node: Node) -> Option<String> {
-    let is_marked = node.attr("rel") == Some("author")
-        || node.attr("itemprop") == Some("author")
-        || node.classes().any(|class| matches!(class, "author" | "author-name" | "byline" | "p-author"));
-    let name = is_marked.then(|| node.text_up_to(80)).filter(|name| name.len() <= 60)?;
-    clean(name.strip_prefix("By ").or(name.strip_prefix("by ")).unwrap_or(&name))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn dateline(node: Node) -> Option<String> {
-    let is_of_article =
-        || node.ancestors().any(|it| matches!(it.name(), "article" | "main")) || node.has_attr("pubdate");
-    let is_marked = node.attr("itemprop") == Some("datePublished") || (node.name() == "time" && is_of_article());
-    node.attr("datetime").or(node.attr("content")).filter(|date| is_marked && date.len() >= 10).and_then(clean)
-}
+    fn read(html: &str) -> Metadata {
+        Metadata::read(&Dom::parse(html).unwrap(), &Url::parse("https://www.harbourpost.example/a").unwrap())
+    }
 
-/// Letters and digits alone, so that quotes and dashes of different kinds compare equal.
-fn letters(text: &str) -> String {
-    words(text).flat_map(str::chars).flat_map(char::to_lowercase).collect()
-}
-
-fn headings(dom: &Dom) -> impl Iterator<Item = Node<'_>> {
-    dom.root().descendants().filter(|node| node.heading_level().is_some_and(|level| level <= 3))
-}
-
-/// The heading that one of the declared titles repeats, else the first of them without the site's name.
-fn title(dom: &Dom, declared: &[Option<String>], site: Option<String>) -> String {
-    let separator = pattern!(r"\s+(?:[-–—|·•»«/~]|::)\s+|\s*[|｜]\s*");
-    let site = site.as_deref().map(letters);
-    let is_site = |part: &str| site.as_deref() == Some(&letters(part));
-    let mut candidates: Vec<(Node, String)> =
-        headings(dom).take(12).map(|it| (it, it.text_up_to(LONGEST_TITLE))).collect();
-    candidates.retain(|(_, text)| !text.is_empty() && !is_site(text));
-    candidates.sort_by_key(|(node, _)| node.heading_level());
-    for whole in declared.iter().flatten() {
-        let cuts = || separator.find_iter(whole);
-        let leading: Vec<String> = cuts().map(|cut| letters(&whole[..cut.start()])).chain([letters(whole)]).collect();
-        let trailing: Vec<String> = cuts().map(|cut| letters(&whole[cut.end()..])).collect();
-        let is_logo = |node: &Node| node.find("a").is_some_and(|link| link.attr("href") == Some("/"));
-        let matching = |parts: &[String], deepest| {
-            let fits = |(node, text): &&(Node, String)| {
-                node.heading_level() <= Some(deepest) && !is_logo(node) && parts.contains(&letters(text))
-            };
-            candidates.iter().find(fits).map(|(_, text)| text.clone())
-        };
-        let is_most_of_it = |text: &String| text.len() * 2 > whole.len();
-        if let Some(heading) = matching(&leading, 3).or_else(|| matching(&trailing, 1).filter(is_most_of_it)) {
-            return heading;
+    #[test]
+    fn titles_lose_the_site_and_follow_the_heading() {
+        for (html, title) in [
+            ("<title>Tides | News | Harbour Post</title><h1>Tides</h1>", "Tides"),
+            ("<title>Tides - Harbour Post Online</title>", "Tides"),
+            ("<title>Harbour Post - Tides</title>", "Tides"),
+            ("<title>Dover - Calais</title>", "Dover - Calais"),
+            ("<title>Best tide tables 2031</title><h1>Our favourite tide tables</h1>", "Our favourite tide tables"),
+            ("<title>Tide tables</title><h1>Sign up today</h1>", "Tide tables"),
+            ("<h1><a href=/>The Post</a></h1><h1>Tides</h1>", "Tides"),
+        ] {
+            assert_eq!(read(html).title, title, "{html}");
         }
     }
-    let Some(whole) = declared.iter().flatten().next() else {
-        return candidates.into_iter().find(|(node, _)| node.name() == "h1").map(|(_, text)| text).unwrap_or_default();
-    };
-    let bare = match (separator.find(whole), separator.find_iter(whole).last()) {
-        (Some(first), _) if is_site(&whole[..first.start()]) => &whole[first.end()..],
-        (_, Some(last)) if last.start() > 0 => {
-            let (head, tail) = (&whole[..last.start()], &whole[last.end()..]);
-            let is_short_tail =
-                words(tail).count() <= 4 && (words(head).count() >= 3 || last.as_str().contains(['|', '｜']));
-            if is_site(tail) || is_short_tail { head } else { whole }
-        }
-        _ => whole,
-    };
-    shortened(bare, LONGEST_TITLE).into_owned()
-}
 
-/// The heading that repeats the title.
-pub fn title_heading<'a>(dom: &'a Dom, title: &str) -> Option<Node<'a>> {
-    let title = letters(title);
-    let repeating = headings(dom).take(12).filter(|heading| letters(&heading.text_up_to(LONGEST_TITLE)) == title);
-    repeating.min_by_key(|heading| heading.heading_level())
+    #[test]
+    fn bylines_are_read_from_the_page() {
+        for byline in [
+            "<p>By Ana Silva on March 3rd, 2031</p>",
+            "<p>Written by <a href=/ana>Ana Silva</a> · 3 Mar 2031</p>",
+            "<div class=post-author><b>Ana Silva</b> <i>Editor</i></div><span>2031年3月3日</span>",
+        ] {
+            let found = read(&format!("<h1>Tides</h1>{byline}"));
+            assert_eq!((found.author.as_deref(), found.published.as_deref()), (Some("Ana Silva"), Some("2031-03-03")));
+        }
+        assert_eq!(read("<h1>Tides</h1><p>By noon the bay is dry.</p>").author, None);
+    }
+
+    #[test]
+    fn declared_values_come_first() {
+        let found = read(
+            r#"<meta property=og:locale content=pt_BR><script type="application/ld+json">{"@graph": [
+            {"@type": "Article", "author": {"@id": "a"}, "datePublished": "2031-03-03T08:00:00Z"},
+            {"@id": "a", "name": "Ana Silva"}]}</script><h1>Tides</h1><p>By Another Name, 4 May 2032</p>"#,
+        );
+        assert_eq!(found.author.as_deref(), Some("Ana Silva"));
+        assert_eq!(found.published.as_deref(), Some("2031-03-03T08:00:00Z"));
+        assert_eq!(found.language.as_deref(), Some("pt-BR"));
+    }
 }

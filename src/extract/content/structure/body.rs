@@ -1,0 +1,148 @@
+//! Running text: short pages, technical documents, and the rest of a text whose beginning was chosen.
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::{Chooser, DOUBT, is_button, is_link};
+use crate::extract::content::layout::{Block, Kind, Within};
+use crate::extract::content::names::{Role, Roles};
+
+/// A page with no more words than this, outside its menus, is kept whole: a mistake would cost more than it saves.
+const SHORT_PAGE: f32 = 250.0;
+/// A container with this share of its words kept is the content, and what is left in it has the benefit of the doubt.
+const MOSTLY: f32 = 0.8;
+/// What readers add to a page, and what is sold on it: not part of a document's own text.
+const ADDITIONS: Roles = Roles::of(&[Role::Comment, Role::Post, Role::Review, Role::Author, Role::Product, Role::Menu]);
+
+impl Chooser<'_> {
+    /// On a small page a line of clutter costs little, and a missing line much.
+    pub(super) fn close_calls(&mut self) {
+        let is_close = |index: &usize| {
+            let block = &self.layout.blocks[*index];
+            let is_framing = self.layout.title > Some(*index) || block.is_within(Within::Aside) || is_button(block);
+            block.words > 0 && self.scores[*index] > 2.5 * DOUBT && !is_link(block) && !is_framing
+        };
+        if self.words.all() <= 2.0 * SHORT_PAGE {
+            let additions: Vec<usize> = (0..self.layout.blocks.len()).filter(is_close).collect();
+            self.keep_all(additions, "close call on a small page");
+        }
+    }
+
+    pub(super) fn short_page(&mut self) {
+        let blocks = &self.layout.blocks;
+        let has_main = blocks.iter().any(|block| block.is_within(Within::Main) && block.words > 0);
+        let is_body = |index: &usize| {
+            let block = &blocks[*index];
+            let in_content = block.is_within(Within::Main) || block.is_within(Within::Article);
+            let is_loose = !has_main && !block.is_within(Within::Header) && !block.text.contains('©');
+            (in_content || is_loose) && !self.is_furniture(*index) && !is_button(block)
+        };
+        let body: Vec<usize> = (0..blocks.len()).filter(is_body).collect();
+        let size = |test: &dyn Fn(&Block) -> bool| {
+            body.iter().map(|index| &blocks[*index]).filter(|it| test(it)).map(|it| it.words as f32).sum::<f32>()
+        };
+        if size(&|_| true) > SHORT_PAGE {
+            return;
+        }
+        // Links are menus when they stand before the text or after it, unless they are all that the page has.
+        let mut text = body.iter().copied().filter(|index| blocks[*index].words > 0 && !is_link(&blocks[*index]));
+        let start = self.layout.title.or(text.clone().next()).unwrap_or(0);
+        let is_index = size(&|block| is_link(block) && block.links == 1) > size(&|block| !is_link(block));
+        let end = text.next_back().unwrap_or(0);
+        let home = blocks.get(start).and_then(|block| self.layout.around(block).next());
+        let home = home.map(|group| &self.layout.groups[group].blocks).filter(|home| home.len() < blocks.len());
+        let last_chosen = self.choices.iter().rposition(|choice| choice.kept).unwrap_or(0);
+        // Among large menus, the model has more to go on.
+        let is_busy = self.words.all() > 1.5 * SHORT_PAGE;
+        for index in body {
+            let block = &blocks[index];
+            let is_at_home = block.is_within(Within::Main) || home.is_some_and(|home| home.contains(&index));
+            let is_central = is_at_home || (start..last_chosen).contains(&index);
+            let floor = if is_busy {
+                2.0 * DOUBT
+            } else if is_central {
+                0.0
+            } else {
+                DOUBT / 2.0
+            };
+            let is_listed = block.links == 1 && (is_index || is_at_home);
+            if !is_link(block) || (index >= start && (index < end || is_listed)) {
+                self.keep_all((self.scores[index] >= floor).then_some(index), "short page");
+            } else if block.links >= 3 && !is_at_home && block.kind == Kind::Text && end > 0 {
+                self.set(index, false, "navigation");
+            }
+        }
+    }
+
+    /// In a manual, every line counts: keeps all of the container that holds the title and the chosen text.
+    /// Returns whether the page is such a document.
+    pub(super) fn document(&mut self) -> bool {
+        let (blocks, kept) = (&self.layout.blocks, self.kept_words());
+        let Some(first) = self.layout.title.or(self.choices.iter().position(|choice| choice.kept)) else {
+            return false;
+        };
+        let mut around = self.layout.around(&blocks[first]).map(|group| &self.layout.groups[group].blocks);
+        let Some(body) = around.find(|blocks| kept.over(blocks) >= 0.9 * kept.all()) else { return false };
+        let is_own = |index: &usize| {
+            !self.is_furniture(*index) && !self.roles[*index].has_any(ADDITIONS) && !is_button(&blocks[*index])
+        };
+        let own: Vec<usize> = body.clone().filter(is_own).collect();
+        let count = |test: &dyn Fn(&Block) -> bool| own.iter().filter(|index| test(&blocks[**index])).count();
+        let own_words: usize = own.iter().map(|index| blocks[*index].words).sum();
+        let is_technical = count(&|block| block.touches & (1 << Within::Code as u32) != 0) * 10 >= own.len();
+        let is_document = is_technical && own_words as f32 >= MOSTLY * self.words.over(body);
+        if is_document {
+            let is_contents =
+                |index: &usize| blocks[*index].fragment_links > 0 && blocks[*index].is_within(Within::Main);
+            let contents = (first..own.last().copied().unwrap_or(0)).filter(is_contents);
+            self.keep_all(contents, "contents of a document");
+            self.keep_all(own, "part of a document");
+        }
+        is_document
+    }
+
+    /// A text does not stop halfway: paragraphs in the same place and form as the chosen ones are kept.
+    pub(super) fn continuation(&mut self) {
+        let blocks = &self.layout.blocks;
+        let mut chosen: HashMap<u32, usize> = HashMap::new();
+        for (block, _) in blocks.iter().zip(&self.choices).filter(|(_, choice)| choice.kept) {
+            *chosen.entry(block.path).or_default() += block.words;
+        }
+        let all: usize = chosen.values().sum();
+        let continues = |index: &usize| {
+            let block = &blocks[*index];
+            chosen.get(&block.path).is_some_and(|words| words * 3 >= all)
+                && self.scores[*index] > DOUBT / 2.0
+                && !is_link(block)
+                && !is_button(block)
+                && !self.is_furniture(*index)
+        };
+        let additions: Vec<usize> = (0..blocks.len()).filter(continues).collect();
+        self.keep_all(additions, "continues the text");
+    }
+
+    /// Inside a container that is nearly all content, keeps the rest of its running text, code and tables.
+    pub(super) fn body_text(&mut self) {
+        let kept = self.kept_words();
+        let is_body = |group: usize| self.kept_share(&kept, &self.layout.groups[group].blocks) >= MOSTLY;
+        let belongs = |index: &usize| {
+            let (block, score) = (&self.layout.blocks[*index], self.scores[*index]);
+            let mut around = self.layout.around(block);
+            let (parent, grandparent) = (around.next().is_some_and(is_body), around.next().is_some_and(is_body));
+            let is_between = kept.over(&(0..*index)) > 0.0 && kept.over(&(index + 1..usize::MAX)) > 0.0;
+            let is_plain = block.link_words * 2 <= block.words && !is_button(block);
+            let is_prose =
+                matches!(self.owner(*index).name(), "p" | "li" | "dt" | "dd" | "figcaption" | "summary" | "blockquote");
+            let belongs = match block.kind {
+                Kind::Code => parent || grandparent || is_between || score > DOUBT,
+                Kind::Table => ((parent || grandparent) && score > DOUBT) || (is_between && score > 2.0 * DOUBT),
+                Kind::Text => {
+                    let is_close_call = score > if is_plain { 2.0 } else { 3.0 } * DOUBT;
+                    is_between && ((parent && is_prose && is_plain) || ((parent || grandparent) && is_close_call))
+                }
+            };
+            belongs && block.words > 0 && !self.is_furniture(*index)
+        };
+        let additions: Vec<usize> = (0..self.layout.blocks.len()).filter(belongs).collect();
+        self.keep_all(additions, "inside the content");
+    }
+}
