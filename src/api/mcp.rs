@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use axum::Extension;
 use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
-use http::HeaderMap;
+use http::{HeaderMap, Method, StatusCode};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::CancellationToken;
@@ -63,7 +63,12 @@ pub async fn handle(
     if !request.headers().contains_key(SESSION_ID) && sessions.sessions.read().await.len() >= MAX_CONNECTIONS {
         return Err(Fault::Unavailable.because("Too many MCP sessions are open. Close some, or try again later."));
     }
+    let is_closing = request.method() == Method::DELETE;
     let mut response = service.handle(request).await.into_response();
+    // The official clients warn of a failure at the 202 that rmcp gives.
+    if is_closing && response.status() == StatusCode::ACCEPTED {
+        *response.status_mut() = StatusCode::NO_CONTENT;
+    }
     rewrite_id(response.headers_mut(), |secret| Ok(replica::id_for(secret)))?;
     Ok(response)
 }

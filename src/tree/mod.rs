@@ -13,6 +13,8 @@ use crate::extract::{self, ExtractError};
 use crate::text::{one_line, shortened};
 
 const LONGEST_NAME: usize = 160;
+/// For words that a person cannot see: room for a name, and little for a message.
+const LONGEST_UNSEEN: usize = 60;
 /// In nodes. A larger element with controls inside listens only on their behalf.
 const LARGEST_CLICKABLE: usize = 60;
 /// A longer list of options is given on one line.
@@ -31,8 +33,7 @@ impl Tree {
             *total += usize::from(node.is_element() && matches!(role_of(node), Role::Control(_)));
             Some(*total)
         });
-        let mut writer =
-            Writer { lines: Vec::new(), run: String::new(), controls_before: [0].into_iter().chain(totals).collect() };
+        let mut writer = Writer { controls_before: [0].into_iter().chain(totals).collect(), ..Writer::default() };
         writer.children(dom.root(), Place { depth: 0, owner: dom.root(), is_named_already: false });
         let title = dom.all_elements().find_map(|node| node.attr(" title")).unwrap_or("");
         Ok(Self { title: shortened(&one_line(title), 200).into_owned(), lines: writer.lines })
@@ -40,7 +41,7 @@ impl Tree {
 
     /// Every name, value and text, on one line.
     pub fn text(&self) -> String {
-        one_line(&self.lines.iter().flat_map(Line::texts).collect::<Vec<_>>().join(" "))
+        one_line(&self.lines.iter().flat_map(Line::texts).collect::<Vec<_>>().join(" ").replace("\\n", " "))
     }
 }
 
@@ -53,10 +54,13 @@ struct Place<'a> {
     is_named_already: bool,
 }
 
+#[derive(Default)]
 struct Writer {
     lines: Vec<Line>,
     /// Inline text that has no line yet.
     run: String,
+    /// The run is code or the like, whose spaces count.
+    is_verbatim: bool,
     controls_before: Vec<usize>,
 }
 
@@ -66,10 +70,12 @@ impl Writer {
     }
 
     fn end_run(&mut self, place: Place) {
-        let text = one_line(&std::mem::take(&mut self.run));
-        let text = text.trim_end_matches("\\n");
+        let (run, is_verbatim) = (std::mem::take(&mut self.run), std::mem::take(&mut self.is_verbatim));
+        let text = if is_verbatim { run.replace(char::is_whitespace, " ") } else { one_line(&run) };
+        let text = text.trim().trim_end_matches("\\n");
         // A comma between two links is not worth a line.
-        if !text.chars().all(|it| " ,.;:|·•()/".contains(it)) {
+        let separators = if is_verbatim { " " } else { " ,.;:|·•()/»›" };
+        if !text.chars().all(|it| separators.contains(it)) {
             self.lines.push(Line::new(place.depth, "text".into(), text.into(), place.owner.attr(" key")));
         }
     }
@@ -82,7 +88,8 @@ impl Writer {
         if let Some(text) = node.as_text() {
             if !node.is_removed() && !place.is_named_already {
                 let keeps_lines = node.parent().is_some_and(|parent| parent.layout().keeps_lines);
-                self.run += &if keeps_lines { text.replace('\n', "\\n") } else { text.to_owned() };
+                self.is_verbatim |= keeps_lines;
+                self.run += &if keeps_lines { text.replace('\n', "\\n").replace('\t', "  ") } else { text.to_owned() };
             }
             return;
         }
@@ -109,13 +116,13 @@ impl Writer {
                 let name = roles::own_name(node);
                 if !name.is_empty() || node.name() == "canvas" {
                     self.end_run(place);
-                    self.lines.push(Line::new(
-                        place.depth,
-                        roles::head("img", &name, node),
-                        String::new(),
-                        node.attr(" key"),
-                    ));
+                    let head = roles::head(if node.name() == "canvas" { "canvas" } else { "img" }, &name, node);
+                    self.lines.push(Line::new(place.depth, head, String::new(), node.attr(" key")));
                 }
+            }
+            Role::Listener(role @ ("clickable" | "hoverable")) if is_list(node) => {
+                self.end_run(place);
+                self.items(node, role, place);
             }
             Role::Control(role) | Role::Listener(role) => {
                 self.end_run(place);
@@ -136,7 +143,9 @@ impl Writer {
 
     fn control<'a>(&mut self, node: Node<'a>, role: &str, place: Place<'a>) {
         let value = roles::value(node);
+        let is_listener = !matches!(role_of(node), Role::Control(_));
         let is_nesting = self.holds_controls(node)
+            || (is_listener && node.text_up_to(2 * LONGEST_NAME).len() > LONGEST_NAME)
             || node.subtree().skip(1).any(|it| matches!(role_of(it), Role::Listener(_)))
                 && !matches!(role, "link" | "button");
         let content = if value.is_some() || is_nesting { String::new() } else { roles::content(node) };
@@ -144,15 +153,17 @@ impl Writer {
         let (name, tail) = match value {
             Some(value) => (own, value),
             None if content.len() > LONGEST_NAME => (own, content),
-            None if own.is_empty() || (!content.is_empty() && !roles::is_labelled(node)) => (content, String::new()),
+            None if own.is_empty() || (content.contains(char::is_alphanumeric) && !roles::is_labelled(node)) => {
+                (content, String::new())
+            }
             None if own.to_lowercase().contains(&content.to_lowercase()) => (own, String::new()),
             None => (own, content),
         };
-        // What a person cannot see may be a name, but not a message.
-        let tail =
-            if node.has_text() || node.has_attr(" value") { tail } else { shortened(&tail, LONGEST_NAME).into_owned() };
+        let is_unseen = roles::is_unseen(node);
+        let cut = |text: String| if is_unseen { shortened(&text, LONGEST_UNSEEN).into_owned() } else { text };
+        let (name, tail) = (cut(name), cut(tail));
         let mut line = Line::new(place.depth, roles::head(role, &name, node), tail, node.attr(" key"));
-        if name.is_empty() && line.tail.is_empty() && !is_nesting {
+        if name.is_empty() && (line.tail.is_empty() || node.has_attr(" value")) && !is_nesting {
             line.head += &roles::hint(node);
         }
         (line.needs_ref, line.url) =
@@ -160,17 +171,61 @@ impl Writer {
         self.lines.push(line);
         let inside = Place { depth: place.depth + 1, owner: node, is_named_already: false };
         if node.name() == "select" {
-            self.options(node, inside.depth);
+            self.options(node, inside.depth, is_unseen);
         } else if is_nesting {
             let start = self.lines.len();
             self.block(node, inside);
-            self.fold_first_text(start);
+            match &self.lines[start..] {
+                [only] if only.needs_ref => self.merge(node, role, &name),
+                _ => self.fold_first_text(start),
+            }
         }
     }
 
-    fn options(&mut self, list: Node, depth: usize) {
+    fn items<'a>(&mut self, list: Node<'a>, role: &str, place: Place<'a>) {
+        let head = roles::head(role, &roles::own_name(list), list);
+        let mut line = Line::new(place.depth, head, String::new(), list.attr(" key"));
+        line.needs_ref = true;
+        self.lines.push(line);
+        let inside = Place { depth: place.depth + 1, owner: list, ..place };
+        for item in list.child_elements() {
+            match role_of(item) {
+                Role::Plain | Role::Group("listitem") => self.control(item, role, inside),
+                _ => self.node(item, inside),
+            }
+        }
+    }
+
+    /// The last two lines are a control and the one control inside it. Where they are one thing, one line stays.
+    fn merge(&mut self, outer: Node, role: &str, name: &str) {
+        let last = self.lines.len() - 1;
+        let inner = &self.lines[last];
+        let inner_name = inner.texts()[0].replace("\\\"", "\"");
+        let is_link = ["link \"", "button \""].iter().any(|start| inner.head.starts_with(start));
+        match role {
+            "clickable" | "hoverable" if name.is_empty() && !inner_name.is_empty() => self.unwrap_last(),
+            "tab" | "menuitem" | "option" | "treeitem" if is_link && (name.is_empty() || name == inner_name) => {
+                self.lines.truncate(last);
+                self.lines[last - 1].head = roles::head(role, &inner_name, outer);
+            }
+            _ => {}
+        }
+    }
+
+    /// The last line takes the place of its container.
+    fn unwrap_last(&mut self) {
+        let container = self.lines.len() - 2;
+        self.lines.remove(container);
+        self.lines[container].depth -= 1;
+    }
+
+    fn options(&mut self, list: Node, depth: usize, is_unseen: bool) {
         let options: Vec<Node> = list.subtree().filter(|node| node.name() == "option").collect();
-        let label = |option: &Node| option.attr("label").map_or_else(|| roles::content(*option), str::to_owned);
+        let longest = if is_unseen { LONGEST_UNSEEN } else { LONGEST_NAME };
+        let label = |option: &Node| {
+            let label = option.attr("label").map_or_else(|| roles::content(*option), one_line);
+            shortened(&label, longest).into_owned()
+        };
         if options.len() > OPTIONS_BY_LINE {
             let labels: Vec<String> = options.iter().map(label).collect();
             return self.lines.push(Line::new(depth, "options".into(), labels.join(" | "), None));
@@ -181,7 +236,7 @@ impl Writer {
     }
 
     fn group<'a>(&mut self, node: Node<'a>, role: &str, place: Place<'a>) {
-        let name = roles::own_name(node);
+        let name = shortened(&roles::own_name(node), LONGEST_UNSEEN).into_owned();
         let mut line = Line::new(place.depth, roles::head(role, &name, node), String::new(), node.attr(" key"));
         line.needs_ref = !matches!(role, "heading" | "row" | "listitem" | "article" | "blockquote");
         self.lines.push(line);
@@ -190,7 +245,9 @@ impl Writer {
         let inner = &self.lines[start..];
         let is_only_text = inner.iter().all(|line| line.head == "text");
         match role {
-            _ if inner.is_empty() && name.is_empty() && role != "iframe" => self.lines.truncate(start - 1),
+            _ if inner.is_empty() && !matches!(role, "iframe" | "dialog" | "alertdialog") => {
+                self.lines.truncate(start - 1)
+            }
             "heading" | "row" if is_only_text => {
                 let texts: Vec<String> = self.lines.drain(start..).map(|line| line.tail).collect();
                 let line = &mut self.lines[start - 1];
@@ -199,10 +256,7 @@ impl Writer {
                     _ => line.tail = row(node).unwrap_or(texts.join(" | ")),
                 }
             }
-            "listitem" | "row" | "article" if inner.len() == 1 && !is_only_text => {
-                self.lines.remove(start - 1);
-                self.lines[start - 1].depth -= 1;
-            }
+            "listitem" | "row" | "article" if inner.len() == 1 && !is_only_text => self.unwrap_last(),
             _ => self.fold_first_text(start),
         }
     }
@@ -213,6 +267,16 @@ impl Writer {
             self.lines[start - 1].tail = self.lines.remove(start).tail;
         }
     }
+}
+
+/// Whether an element listens on behalf of like items, as a sortable list or a menu of suggestions does.
+fn is_list(node: Node) -> bool {
+    let Some(first) = node.child_elements().next() else { return false };
+    let is_item = |it: Node| it.name() == first.name() && (it.layout().block || it.layout().spaced) && it.has_text();
+    let is_alike = |it: Node| it.attr("class") == first.attr("class") && first.name() != "p";
+    let is_cell = matches!(first.name(), "td" | "th");
+    node.children().all(|it| if it.is_element() { is_item(it) } else { !it.has_text() })
+        && (first.name() == "li" || (!is_cell && node.child_elements().filter(|it| is_alike(*it)).count() >= 3))
 }
 
 /// Empty cells keep their place, so that the columns line up.

@@ -1,5 +1,6 @@
 //! An element's role, name, value and states. Attributes that begin with a space are live facts from the browser.
 
+use super::{LONGEST_NAME, LONGEST_UNSEEN};
 use crate::dom::Node;
 use crate::text::{one_line, shortened};
 
@@ -21,11 +22,11 @@ pub fn role_of(node: Node<'_>) -> Role<'_> {
     if !node.is_element() || has_state(node, "hidden") {
         return Role::Plain;
     }
+    let implicit = implicit_role(node);
     let role = node.role().split(' ').next().filter(|role| !matches!(*role, "" | "presentation" | "none"));
-    match role.unwrap_or_else(|| implicit_role(node)) {
-        role @ ("button" | "link" | "checkbox" | "radio" | "switch" | "tab" | "menuitem" | "menuitemcheckbox"
-        | "menuitemradio" | "option" | "treeitem" | "textbox" | "searchbox" | "combobox" | "slider"
-        | "spinbutton" | "progressbar" | "meter") => Role::Control(role),
+    // A link is still one when it calls itself a footnote or a list item.
+    match role.filter(|role| is_control(role) || !is_control(implicit)).unwrap_or(implicit) {
+        role if is_control(role) => Role::Control(role),
         "listbox" if node.name() == "select" => Role::Control("listbox"),
         role @ ("dialog" | "alertdialog" | "listbox" | "menu" | "menubar" | "tablist" | "tabpanel" | "tree"
         | "grid" | "iframe" | "form" | "main" | "navigation") => Role::Group(role),
@@ -47,6 +48,18 @@ pub fn role_of(node: Node<'_>) -> Role<'_> {
     }
 }
 
+#[rustfmt::skip]
+fn is_control(role: &str) -> bool {
+    matches!(role, "button" | "link" | "checkbox" | "radio" | "switch" | "tab" | "menuitem" | "menuitemcheckbox"
+        | "menuitemradio" | "option" | "treeitem" | "textbox" | "searchbox" | "combobox" | "slider" | "spinbutton"
+        | "progressbar" | "meter")
+}
+
+/// A control that the reader's rule hides. A toggle or a file input usually has a styled stand-in, and does not count.
+pub fn is_unseen(node: Node) -> bool {
+    node.is_removed() && node.name() != "option" && !matches!(node.attr("type"), Some("checkbox" | "radio" | "file"))
+}
+
 fn listener(node: Node) -> Option<&'static str> {
     let has = |state, attributes: &[&str]| has_state(node, state) || attributes.iter().any(|name| node.has_attr(name));
     let takes_focus = || {
@@ -55,6 +68,7 @@ fn listener(node: Node) -> Option<&'static str> {
             && node.name() != "pre"
     };
     match () {
+        () if has_state(node, "delegates") => None,
         () if has_state(node, "draggable") || node.attr("draggable") == Some("true") => Some("draggable"),
         () if has("droppable", &["ondrop", "ondragover"]) => Some("droppable"),
         () if has("clickable", &["onclick", "ondblclick", "onmousedown", "onpointerdown"]) || takes_focus() => {
@@ -123,7 +137,10 @@ pub fn own_name(node: Node) -> String {
     let name = first_of(node, &[" label", "aria-label", "alt"])
         .or_else(caption)
         .or_else(|| first_of(node, &["title", "placeholder"]));
-    shortened(&name.unwrap_or_default(), super::LONGEST_NAME).into_owned()
+    // A label or a placeholder is on the page for all to read; an attribute's words are not.
+    let is_written =
+        node.has_attr(" label") || ["value", "placeholder"].iter().any(|it| node.attr(it) == name.as_deref());
+    shortened(&name.unwrap_or_default(), if is_written { LONGEST_NAME } else { 2 * LONGEST_UNSEEN }).into_owned()
 }
 
 /// The text and the images inside a control. Text that only a screen reader gets counts if there is no other.
@@ -138,7 +155,8 @@ pub fn content(node: Node) -> String {
             match part.as_text() {
                 Some(words) => text += words,
                 None if matches!(part.name(), "img" | "svg") || part.all_children().next().is_none() => {
-                    text.extend(first_of(part, &["alt", "aria-label", " label"]).map(|name| format!(" {name} ")));
+                    let name = first_of(part, &["alt", "aria-label", " label", "title"]);
+                    text.extend(name.map(|name| format!(" {} ", shortened(&name, 2 * LONGEST_UNSEEN))));
                 }
                 None => {}
             }
@@ -146,7 +164,7 @@ pub fn content(node: Node) -> String {
         one_line(&text)
     };
     let seen = gather(false);
-    if seen.contains(char::is_alphanumeric) { seen } else { shortened(&gather(true), super::LONGEST_NAME).into_owned() }
+    if seen.contains(char::is_alphanumeric) { seen } else { shortened(&gather(true), LONGEST_UNSEEN).into_owned() }
 }
 
 pub fn value(node: Node) -> Option<String> {
@@ -158,7 +176,16 @@ pub fn value(node: Node) -> Option<String> {
 
 /// Something to tell a nameless control by.
 pub fn hint(node: Node) -> String {
-    let named = ["id", "name", "class", "href"].into_iter().find_map(|name| Some((name, first_of(node, &[name])?)));
+    let first =
+        |node: Node, names: &[&'static str]| names.iter().find_map(|name| Some((*name, first_of(node, &[name])?)));
+    // A button's own classes are mostly its looks, while those of its icon say what it does.
+    let icon = || {
+        let icons = node.subtree().skip(1).filter(|it| matches!(it.name(), "svg" | "use" | "i" | "img"));
+        let names =
+            icons.filter_map(|it| first(it, &["data-icon", "data-testid", "href", "xlink:href", "src", "class"]));
+        names.last().map(|(_, name)| ("icon", name.rsplit(['/', '#']).next().unwrap_or("").to_owned()))
+    };
+    let named = first(node, &["data-testid", "id", "name"]).or_else(icon).or_else(|| first(node, &["href", "class"]));
     named.map(|(name, value)| format!(" [{name}={}]", shortened(&value, 60))).unwrap_or_default()
 }
 
@@ -195,6 +222,8 @@ pub fn head(role: &str, name: &str, node: Node) -> String {
         is_open.then_some("expanded"),
         is_closed.then_some("collapsed"),
         (node.attr("aria-checked") == Some("mixed")).then_some("mixed"),
+        node.attr("aria-current").is_some_and(|it| !matches!(it, "" | "false")).then_some("current"),
+        is_unseen(node).then_some("unseen"),
     ];
     for state in level
         .as_deref()

@@ -69,6 +69,31 @@ async fn an_obstacle_is_waited_for_and_then_named() {
 }
 
 #[tokio::test]
+async fn a_click_follows_a_target_that_moves_under_the_mouse() {
+    let html = "<button style='display: block' onclick=\"say('Wrong')\" id=other hidden>Other</button><style>[hidden] { display: none !important }</style>
+        <button onmouseenter='other.hidden = false' onclick=\"say('Right')\">Shy</button>";
+    let (site, lectern) = (site(html).await, Lectern::start());
+    let report = lectern.browse(&site.base).await.click("Shy").await;
+    assert_has(&report, &["Right"]);
+    assert_lacks(&report, &["Wrong"]);
+}
+
+#[tokio::test]
+async fn typing_brings_the_mouse_along_and_reaches_whatever_takes_keys() {
+    let html = "<input aria-label=City><p onmouseenter='' onmouseleave=\"say('Left')\">Suggestion</p>
+        <div tabindex=0 onkeydown='this.append(event.key)'>Shell:</div>
+        <button onclick='keys.focus()'>Edit</button><input id=keys aria-label=Keys style='position: fixed; left: -999px'>";
+    let (site, lectern) = (site(html).await, Lectern::start());
+    let session = lectern.browse(&site.base).await;
+    let type_in = async |field| session.call("type", json!({"ref": session.find(field), "text": "ls"})).await;
+    session.call("hover", json!({"ref": session.find("Suggestion")})).await;
+    assert_has(type_in("City").await, &["Left"]);
+    assert_has(type_in("Shell").await, &["Shell:ls"]);
+    session.click("Edit").await;
+    assert_has(type_in("Keys").await, &[": ls"]);
+}
+
+#[tokio::test]
 async fn every_kind_of_field_takes_its_value() {
     // As React does, this believes an input event only if the value did not go through its own setter.
     let html = "<input id=a aria-label=Controlled value=old><div contenteditable aria-label=Notes>Draft</div><textarea aria-label=Body></textarea>

@@ -9,6 +9,7 @@ mod documents;
 mod guard;
 mod jina;
 mod long_pages;
+mod mcp;
 mod network;
 mod pool;
 mod reading;

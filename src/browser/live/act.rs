@@ -62,7 +62,12 @@ impl Page {
     }
 
     async fn frame_of(&self, key: &str) -> Result<String, LiveError> {
-        for frame in self.frames() {
+        let frames = self.frames();
+        // With no choice to make, the step itself finds out whether the element is there.
+        if let [only] = &frames[..] {
+            return Ok(only.clone());
+        }
+        for frame in frames {
             if self.run_in(&frame, &format!("lectern.element({}) !== undefined", json!(key))).await.unwrap_or(false) {
                 return Ok(frame);
             }
@@ -128,10 +133,14 @@ impl Page {
     }
 
     async fn click_on(&self, key: &str, clicks: u32) -> Result<String, LiveError> {
-        let (point, frame) = self.aim(key, json!({"needsEnabled": true})).await?;
-        let presses = (1..=clicks).flat_map(|count| [("mousePressed", point, count), ("mouseReleased", point, count)]);
-        self.mouse([("mouseMoved", point, 0)].into_iter().chain(presses)).await?;
-        Ok(frame)
+        until_ready(async || {
+            let (at, frame) = self.aim(key, json!({"needsEnabled": true, "willClick": true})).await?;
+            let presses = (1..=clicks).flat_map(|count| [("mousePressed", at, count), ("mouseReleased", at, count)]);
+            self.mouse([("mouseMoved", at, 0)].into_iter().chain(presses)).await?;
+            let has_missed = self.run_in(&frame, "lectern.takeMiss()").await.unwrap_or(false);
+            Ok(if has_missed { Step::Blocked("moves away when the mouse comes".into()) } else { Step::Ok(frame) })
+        })
+        .await
     }
 
     pub async fn click(&self, key: &str, clicks: u32) -> Result<(), LiveError> {
@@ -155,10 +164,19 @@ impl Page {
         Ok(self.input("Input.dispatchKeyEvent", keys::press(chord)?).await?)
     }
 
+    /// A mouse left elsewhere would hover over whichever suggestion opens under it, and that one would be chosen.
+    async fn point_at_field(&self, frame: &str) -> Result<(), BrowserError> {
+        let Some([x, y]) = self.run_in::<Option<Point>>(frame, "lectern.fieldPoint").await? else { return Ok(()) };
+        let [left, top] = self.corner_of(frame).await?;
+        self.tab.page.send("Input.dispatchMouseEvent", json!({"type": "mouseMoved", "x": x + left, "y": y + top}));
+        Ok(())
+    }
+
     /// Types after what the field holds.
     pub async fn type_text(&self, key: &str, text: &str, submits: bool) -> Result<(), LiveError> {
         self.act(async {
             let (_, frame): (Value, _) = self.step("edit", Some(key), json!({})).await?;
+            self.point_at_field(&frame).await?;
             let (pasted, typed) = text.split_at(text.char_indices().rev().nth(MAX_KEYSTROKES).map_or(0, |(at, _)| at));
             if !pasted.is_empty() {
                 self.insert(pasted).await?;
@@ -179,6 +197,7 @@ impl Page {
     pub async fn fill(&self, key: &str, value: &str) -> Result<(), LiveError> {
         self.act(async {
             let (left_to_do, frame): (String, _) = self.step("fill", Some(key), json!({"value": value})).await?;
+            self.point_at_field(&frame).await?;
             match &*left_to_do {
                 "click" => drop(self.click_on(key, 1).await?),
                 "type" if value.is_empty() => self.chord("Delete").await?,

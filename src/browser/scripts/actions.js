@@ -41,20 +41,44 @@
     return (await place()) !== (await place());
   }
 
-  async function aim(element, { needsEnabled, mayBeCovered }) {
+  // The mouse's own arrival can move the target or cover it. A press that lands elsewhere is kept from the page.
+  let targets = null;
+  let hasMissed = false;
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"]) {
+    const check = (event) => {
+      if (!event.isTrusted) return;
+      if (targets) hasMissed = !event.composedPath().some((node) => targets.includes(node));
+      targets = null;
+      if (!hasMissed) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    };
+    addEventListener(type, check, true);
+  }
+  lectern.takeMiss = () => {
+    const answer = hasMissed;
+    [targets, hasMissed] = [null, false];
+    return answer;
+  };
+
+  async function aim(element, { needsEnabled, mayBeCovered, willClick }) {
     if (element.localName === "option" && !isShown(element)) return { refused: "is an option of a closed list. Use browser_select_option on the list" };
-    const surfaces = [element, ...(element.labels ?? []), ...(isShown(element) ? [] : element.children)].filter(isShown);
+    // A tab or a menu item is often only a frame around the link that does the work.
+    const core = [...element.querySelectorAll("a[href], button")].filter((inner) => inner.innerText?.trim() && inner.innerText.trim() === element.innerText?.trim());
+    const surfaces = [...core.slice(0, 1), element, ...(element.labels ?? []), ...(isShown(element) ? [] : element.children)].filter(isShown);
     if (surfaces.length === 0) return { blocked: "is not visible" };
     if (needsEnabled && lectern.isDisabled(element)) return { blocked: "is disabled" };
     const reaches = ([x, y]) => surfaces.some((surface) => holds(surface, hitAt(x, y)));
     // An ancestor's box or a control inside the target would take the click instead.
-    const isOwn = ([x, y]) => !surfaces.some((surface) => [...surface.querySelectorAll("a[href], button")].some((inner) => holds(inner, hitAt(x, y))));
+    const isOwn = ([x, y]) => !surfaces.some((surface) => [...surface.querySelectorAll("a[href], button")].some((inner) => inner !== core[0] && holds(inner, hitAt(x, y))));
     for (const surface of surfaces) {
       if (window !== top || !pointsOn(surface).slice(0, 1).some(reaches)) surface.scrollIntoViewIfNeeded(true);
       if (!mayBeCovered && !pointsOn(surface).some(reaches)) surface.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
       if (!mayBeCovered && (await isMoving(surface))) return { blocked: "keeps moving" };
       const points = pointsOn(surface).filter((point) => mayBeCovered || reaches(point));
-      if (points.length > 0) return { ok: points.find(isOwn) ?? points[0] };
+      if (points.length === 0) continue;
+      targets = willClick ? surfaces : null;
+      return { ok: points.find(isOwn) ?? points[0] };
     }
     const [point] = surfaces.flatMap(pointsOn);
     if (!point) return { blocked: "is outside the viewport, and scrolling does not bring it in" };
@@ -73,12 +97,15 @@
   // Makes a field ready for keys: with all its text selected, or the caret at its end.
   async function edit(element, { replaces }) {
     const isTyped = /^(?:input|textarea)$/.test(element.localName) && (TYPED.test(element.type) || element.type in PICKED);
+    // A terminal or a game takes keys without being a field.
+    if (!isTyped && !element.isContentEditable && !replaces && element.matches("[tabindex]:not(a, button, input, select, [role=button])")) return focus(element);
     if (!isTyped && !element.isContentEditable) return { refused: `is ${describe(element)}, not a text field. Use browser_click or browser_select_option` };
     if (element.readOnly) return { blocked: "is read-only" };
     const aimed = await aim(element, { needsEnabled: true });
     // A floating label or a placeholder often lies over its own field.
     const isUnderOwnLabel = () => pointsOn(element).some(([x, y]) => holds(parentOf(element), hitAt(x, y)) && parentOf(element) !== document.body && hitAt(x, y).matches("label, span"));
-    const ready = aimed.ok || isUnderOwnLabel() ? focus(element) : aimed;
+    const ready = aimed.ok || lectern.focused() === element || isUnderOwnLabel() ? focus(element) : aimed;
+    lectern.fieldPoint = aimed.ok;
     if (!ready.ok || element.type in PICKED) return ready;
     if (isTyped) element.select();
     else getSelection().selectAllChildren(element);
@@ -160,6 +187,8 @@
   const changes = new MutationObserver(() => (hasChanged = true) && changes.disconnect());
   lectern.beginAction = () => {
     says("act");
+    lectern.takeMiss();
+    lectern.fieldPoint = undefined;
     hasChanged = false;
     earlier = new WeakSet(document.getAnimations());
     changes.observe(document, { subtree: true, childList: true, characterData: true });
@@ -179,6 +208,6 @@
     const isBusy = () => waitsForTimers && (says("due", 1000) || document.getAnimations().some((it) => isNew(it) && reveals(it)));
     await pause(0);
     for (let checks = 0; checks < 12 && isBusy(); checks++) await pause(8);
-    return { isBusy: isBusy(), hasLateTimer: says("due", 5000), hasChanged, isParsing: document.readyState === "loading", isLoaded: document.readyState === "complete" };
+    return { isBusy: isBusy(), hasLateTimer: says("due", 3000), hasChanged, isParsing: document.readyState === "loading", isLoaded: document.readyState === "complete" };
   };
 })();

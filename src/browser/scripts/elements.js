@@ -2,6 +2,7 @@
 // Facts travel as attributes whose names begin with a space, which no page can write.
 (() => {
   const MASK = "••••••••";
+  const LONGEST_NAME = 160;
   const NEVER_SHOWN = new Set(["head", "script", "style", "template", "noscript", "defs", "symbol", "datalist", "title", "desc"]);
   const documentKey = crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
   const keys = new WeakMap();
@@ -32,6 +33,9 @@
   const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
   // Such a control is often hidden behind a styled label or button, and is used all the same.
   const isStyledAway = (element) => (isToggle(element) && [...element.labels].some(isShown)) || (element.localName === "input" && element.type === "file");
+  // Such a label needs no line of its own. A longer one would be cut as a name.
+  const isWholeName = (label, control) =>
+    control && (isShown(control) || isStyledAway(control)) && labelOf(control).length <= LONGEST_NAME && labelOf(control).includes(wordsOf(label, control));
   const isFolded = (parent) => parent?.localName === "details" && !parent.open;
 
   function valueOf(element) {
@@ -41,13 +45,14 @@
     return String(element.value ?? "");
   }
 
+  function wordsOf(label, control) {
+    const text = label.innerText ?? label.textContent;
+    return control.localName === "select" && label.contains(control) ? text.replace(control.innerText, "") : text;
+  }
+
   function labelOf(element) {
-    const own = (label) => {
-      const text = label.innerText ?? label.textContent;
-      return element.localName === "select" && label.contains(element) ? text.replace(element.innerText, "") : text;
-    };
     const named = element.hasAttribute("aria-labelledby") ? element.ariaLabelledByElements : element.hasAttribute("aria-label") ? null : element.labels;
-    return named?.length ? [...named].map((label) => label.getAttribute("aria-label") ?? own(label)).join(" ") : "";
+    return named?.length ? [...named].map((label) => label.getAttribute("aria-label") ?? wordsOf(label, element)).join(" ") : "";
   }
 
   function statesOf(element, inner, around, focused) {
@@ -59,7 +64,7 @@
       if (element.selected) states += " selected";
       if (element.matches(":disabled")) states += " disabled";
       if (element.matches(":user-invalid")) states += " invalid";
-    } else if (name === "label" && element.control && !element.control.hasAttribute("aria-label") && (isShown(element.control) || isStyledAway(element.control))) {
+    } else if (name === "label" && isWholeName(element, element.control)) {
       states += " labels";
     } else if (element.hasAttribute("contenteditable") && element.isContentEditable) {
       states += " editable";

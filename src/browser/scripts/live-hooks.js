@@ -7,6 +7,8 @@
   const USES = {
     click: "clickable", dblclick: "clickable", mousedown: "clickable", mouseup: "clickable", pointerdown: "clickable",
     pointerup: "clickable", mouseover: "hoverable", mouseenter: "hoverable", drop: "droppable", dragover: "droppable",
+    // Beside text fields, only a framework's root asks for this: it listens for every event, on others' behalf.
+    compositionupdate: "delegates",
   };
   let untold = [];
   const note = (target, type) => {

@@ -84,7 +84,7 @@ impl Browsing {
             _ => {}
         }
         let seen = Seen { urls: vec![news.url], title, text: String::new(), fetched_at: None };
-        let mut output = self.list(text, listed, lines.len() <= ROOMY_LINES, seen);
+        let mut output = self.list(text, listed, listed.len() <= ROOMY_LINES, seen);
         if let Some((_, gone)) = changes.filter(|(_, gone)| !gone.is_empty()) {
             let first: Vec<_> =
                 gone.iter().take(MAX_GONE).map(|line| shortened(&line.words(), 60).into_owned()).collect();

@@ -4,7 +4,7 @@ mod site;
 
 use std::time::Duration;
 
-pub use service::{Lectern, Reply, Sending, command};
+pub use service::{Lectern, Reply, Sending, command, processes_in};
 pub use site::{Site, page, slowly};
 
 /// Enough running text for a page to count as a finished article.

@@ -82,10 +82,7 @@ impl Lectern {
     }
 
     pub fn chrome_processes(&self) -> Vec<Pid> {
-        let listing = Command::new("ps").args(["-A", "-ww", "-o", "pid=,args="]).output().unwrap().stdout;
-        let listing = String::from_utf8_lossy(&listing);
-        let own = listing.lines().filter(|line| line.contains(self.folder.path().to_str().unwrap()));
-        own.filter_map(|line| Pid::from_raw(line.split_whitespace().next()?.parse().ok()?)).collect()
+        processes_in(&self.folder)
     }
 
     pub fn kill_chrome(&self) {
@@ -93,6 +90,14 @@ impl Lectern {
             kill_process(process, Signal::KILL).ok();
         }
     }
+}
+
+/// The processes whose command line names the folder.
+pub fn processes_in(folder: &TempDir) -> Vec<Pid> {
+    let listing = Command::new("ps").args(["-A", "-ww", "-o", "pid=,args="]).output().unwrap().stdout;
+    let listing = String::from_utf8_lossy(&listing);
+    let own = listing.lines().filter(|line| line.contains(folder.path().to_str().unwrap()));
+    own.filter_map(|line| Pid::from_raw(line.split_whitespace().next()?.parse().ok()?)).collect()
 }
 
 impl Drop for Lectern {
