@@ -67,8 +67,8 @@ paths:
       - $ref: '#/components/parameters/X-Proxy-Url'
       - $ref: '#/components/parameters/X-Allowed-Domains'
       - $ref: '#/components/parameters/X-Blocked-Domains'
-      - $ref: '#/components/parameters/X-Proxy'
       - $ref: '#/components/parameters/X-With-Generated-Alt'
+      - $ref: '#/components/parameters/X-Proxy'
       responses:
         '200':
           description: Success
@@ -134,8 +134,8 @@ paths:
       - $ref: '#/components/parameters/X-Proxy-Url'
       - $ref: '#/components/parameters/X-Allowed-Domains'
       - $ref: '#/components/parameters/X-Blocked-Domains'
-      - $ref: '#/components/parameters/X-Proxy'
       - $ref: '#/components/parameters/X-With-Generated-Alt'
+      - $ref: '#/components/parameters/X-Proxy'
       requestBody:
         content:
           application/json:
@@ -324,8 +324,8 @@ paths:
       - $ref: '#/components/parameters/X-Proxy-Url'
       - $ref: '#/components/parameters/X-Allowed-Domains'
       - $ref: '#/components/parameters/X-Blocked-Domains'
-      - $ref: '#/components/parameters/X-Proxy'
       - $ref: '#/components/parameters/X-With-Generated-Alt'
+      - $ref: '#/components/parameters/X-Proxy'
       responses:
         '200':
           description: Success
@@ -391,8 +391,8 @@ paths:
       - $ref: '#/components/parameters/X-Proxy-Url'
       - $ref: '#/components/parameters/X-Allowed-Domains'
       - $ref: '#/components/parameters/X-Blocked-Domains'
-      - $ref: '#/components/parameters/X-Proxy'
       - $ref: '#/components/parameters/X-With-Generated-Alt'
+      - $ref: '#/components/parameters/X-Proxy'
       requestBody:
         content:
           application/json:
@@ -586,6 +586,66 @@ paths:
                   description: Default 5, at most 20
               required:
               - query
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+        default:
+          $ref: '#/components/responses/Failure'
+  /tools/check_page:
+    post:
+      operationId: check_page
+      summary: Load a page afresh and report errors, failed requests, broken images and phone overflow, with a screenshot.
+      parameters:
+      - name: prefix
+        in: query
+        required: false
+        description: Put before each tool's name
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                url:
+                  type: string
+              required:
+              - url
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+        default:
+          $ref: '#/components/responses/Failure'
+  /tools/clone_page:
+    post:
+      operationId: clone_page
+      summary: Rebuild a page as one clean, responsive HTML file, checked against the original.
+      parameters:
+      - name: prefix
+        in: query
+        required: false
+        description: Put before each tool's name
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                url:
+                  type: string
+              required:
+              - url
       responses:
         '200':
           description: Success
@@ -967,6 +1027,99 @@ paths:
                   description: Default 5, at most 20
               required:
               - query
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/check_page:
+    post:
+      operationId: session_check_page
+      summary: Load a page afresh and report errors, failed requests, broken images and phone overflow, with a screenshot.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                url:
+                  type: string
+              required:
+              - url
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/clone_page:
+    post:
+      operationId: session_clone_page
+      summary: Rebuild a page as one clean, responsive HTML file, checked against the original.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                url:
+                  type: string
+              required:
+              - url
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToolResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/tools/write_file:
+    post:
+      operationId: session_write_file
+      summary: Write HTML, CSS or JavaScript to a site that only this browser can open. Returns its URL.
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: The session's id
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                path:
+                  type: string
+                content:
+                  type: string
+              required:
+              - path
+              - content
       responses:
         '200':
           description: Success
@@ -1843,6 +1996,342 @@ paths:
                 $ref: '#/components/schemas/ToolResult'
         default:
           $ref: '#/components/responses/Failure'
+  /agent:
+    post:
+      operationId: ask
+      summary: Have the model answer a question. A stream has `step`, `screenshot` and `approval` events, then `result` or `error`
+      parameters: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              allOf:
+              - type: object
+                properties:
+                  question:
+                    type: string
+                  history:
+                    type: array
+                    items:
+                      anyOf:
+                      - type: object
+                        properties:
+                          question:
+                            type: string
+                          answer: true
+                        required:
+                        - question
+                        - answer
+                      - type: object
+                        properties:
+                          role:
+                            type: string
+                            enum:
+                            - user
+                            - assistant
+                          content:
+                            type: string
+                        required:
+                        - role
+                        - content
+                    description: Earlier questions and their answers, oldest first.
+                  maxTurns:
+                    type:
+                    - integer
+                    - 'null'
+                    format: uint
+                    minimum: 0
+                    description: 'The most replies that the model may give: 20 by default, up to 100.'
+                  tokenBudget:
+                    type:
+                    - integer
+                    - 'null'
+                    format: uint
+                    minimum: 0
+                    description: Input and output tokens over the whole run; 500,000 by default.
+                  timeout:
+                    type:
+                    - integer
+                    - 'null'
+                    format: uint64
+                    minimum: 0
+                    description: 'Seconds for the whole run: 300 by default, up to 3,600.'
+                  schema:
+                    description: A JSON Schema that the answer must match.
+                  requireApproval:
+                    type: array
+                    items:
+                      type: string
+                    description: Tools that wait for the caller's approval, which needs a streamed run.
+                    default: []
+                  approvalTimeout:
+                    type:
+                    - integer
+                    - 'null'
+                    format: uint64
+                    minimum: 0
+                    description: Seconds of silence that count as a refusal; 120 by default.
+                  sessionId:
+                    type:
+                    - string
+                    - 'null'
+                    description: Work in this session, under its options, and leave it open.
+                required:
+                - question
+              - type: object
+                properties:
+                  allowedDomains:
+                    type:
+                    - array
+                    - 'null'
+                    items:
+                      type: string
+                    description: The only domains that pages, redirects, pop-ups and frames may be on.
+                    default: null
+                  blockedDomains:
+                    type:
+                    - array
+                    - 'null'
+                    items:
+                      type: string
+                    default: null
+                  readOnly:
+                    type: boolean
+                    description: Hide and refuse the tools that give a page input.
+                    default: false
+                  tools:
+                    type:
+                    - array
+                    - 'null'
+                    items:
+                      type: string
+                    description: Tool names, or `reader` for those that need no session.
+                    default: null
+                  viewport:
+                    type:
+                    - object
+                    - 'null'
+                    additionalProperties: true
+                    description: '`{width, height, deviceScaleFactor, isMobile, hasTouch}`; 1280 by 800 by default.'
+                    default: null
+                  locale:
+                    type:
+                    - string
+                    - 'null'
+                    default: null
+                  timezone:
+                    type:
+                    - string
+                    - 'null'
+                    description: Such as `Europe/Paris`.
+                    default: null
+                  geolocation:
+                    type:
+                    - object
+                    - 'null'
+                    properties:
+                      latitude:
+                        type: number
+                        format: double
+                      longitude:
+                        type: number
+                        format: double
+                      accuracy:
+                        type: number
+                        format: double
+                        description: In metres.
+                        default: 0.0
+                    required:
+                    - latitude
+                    - longitude
+                    default: null
+                  userAgent:
+                    type:
+                    - string
+                    - 'null'
+                    default: null
+                  cookies:
+                    type: array
+                    items:
+                      description: It needs a `url` or a `domain`.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                        value:
+                          type: string
+                        url:
+                          type:
+                          - string
+                          - 'null'
+                        domain:
+                          type:
+                          - string
+                          - 'null'
+                        path:
+                          type: string
+                          default: /
+                        expires:
+                          description: In Unix seconds; -1 lasts for the session.
+                          type: number
+                          format: double
+                          default: -1.0
+                        httpOnly:
+                          type: boolean
+                          default: false
+                        secure:
+                          type: boolean
+                          default: false
+                        sameSite:
+                          type: string
+                          enum:
+                          - Strict
+                          - Lax
+                          - None
+                          default: Lax
+                      required:
+                      - name
+                      - value
+                    default: []
+                  headers:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    description: 'By the origin that they go to: `{"https://api.example.com": {"X-Token": "…"}}`.'
+                    default: {}
+                  httpCredentials:
+                    type:
+                    - object
+                    - 'null'
+                    properties:
+                      username:
+                        type: string
+                      password:
+                        type: string
+                      origin:
+                        type: string
+                        description: The only origin that may ask for them.
+                    required:
+                    - username
+                    - password
+                    - origin
+                  storageState:
+                    type:
+                    - object
+                    - 'null'
+                    properties:
+                      cookies:
+                        type: array
+                        items:
+                          description: It needs a `url` or a `domain`.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            value:
+                              type: string
+                            url:
+                              type:
+                              - string
+                              - 'null'
+                            domain:
+                              type:
+                              - string
+                              - 'null'
+                            path:
+                              type: string
+                              default: /
+                            expires:
+                              description: In Unix seconds; -1 lasts for the session.
+                              type: number
+                              format: double
+                              default: -1.0
+                            httpOnly:
+                              type: boolean
+                              default: false
+                            secure:
+                              type: boolean
+                              default: false
+                            sameSite:
+                              type: string
+                              enum:
+                              - Strict
+                              - Lax
+                              - None
+                              default: Lax
+                          required:
+                          - name
+                          - value
+                        default: []
+                      origins:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            origin:
+                              type: string
+                            localStorage:
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    type: string
+                                required:
+                                - name
+                                - value
+                              default: []
+                          required:
+                          - origin
+                        default: []
+                    description: A login, in Playwright's form.
+                    default: null
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AgentResult'
+            text/event-stream:
+              schema:
+                type: string
+        default:
+          $ref: '#/components/responses/Failure'
+  /agent/approvals/{id}:
+    post:
+      operationId: decide
+      summary: Approve or refuse a tool call
+      parameters:
+      - name: id
+        in: path
+        required: true
+        description: From an `approval` event
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                approve:
+                  type: boolean
+              required:
+              - approve
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+        default:
+          $ref: '#/components/responses/Failure'
   /healthz:
     get:
       operationId: health
@@ -2320,6 +2809,13 @@ components:
       description: More domains that no request may go to
       schema:
         type: string
+    X-With-Generated-Alt:
+      name: X-With-Generated-Alt
+      in: header
+      required: false
+      description: Have the model write alt text for images that have none
+      schema:
+        type: boolean
     X-Proxy:
       name: X-Proxy
       in: header
@@ -2327,13 +2823,6 @@ components:
       description: 'Not available: there is no proxy pool'
       schema:
         type: string
-    X-With-Generated-Alt:
-      name: X-With-Generated-Alt
-      in: header
-      required: false
-      description: 'Not available: images keep the alt text that they have'
-      schema:
-        type: boolean
   responses:
     Failure:
       description: |-
@@ -2350,6 +2839,7 @@ components:
         - 429: The key is over its rate or concurrency limit (see Retry-After)
         - 451: The address guard or a domain list refuses the target
         - 500: A fault in Lectern
+        - 502: The language model's provider failed
         - 503: No capacity now (see Retry-After), or this part is not set up
       content:
         application/json:
@@ -3024,6 +3514,169 @@ components:
       required:
       - mimeType
       - data
+    AgentResult:
+      type: object
+      properties:
+        answer:
+          description: Text, or with `schema` the JSON value. A run that a bound ended gives what it had found, or with `schema` null.
+        status:
+          $ref: '#/components/schemas/AgentStatus'
+        sources:
+          type: array
+          items:
+            $ref: '#/components/schemas/Source'
+          description: The pages that were read, in order.
+        citations:
+          type: array
+          items:
+            $ref: '#/components/schemas/Citation'
+        steps:
+          type: array
+          items:
+            $ref: '#/components/schemas/Step'
+        files:
+          type: object
+          additionalProperties:
+            type: string
+          description: What `write_file` and `clone_page` wrote, by path.
+        usage:
+          $ref: '#/components/schemas/ModelUsage'
+      required:
+      - answer
+      - status
+      - sources
+      - citations
+      - steps
+      - files
+      - usage
+    AgentStatus:
+      type: string
+      enum:
+      - answered
+      - out_of_turns
+      - out_of_budget
+      - timed_out
+    Source:
+      type: object
+      properties:
+        url:
+          type: string
+        title:
+          type: string
+        fetchedAt:
+          type: string
+          description: When the page was loaded, which for a cached one is before the run.
+      required:
+      - url
+      - title
+      - fetchedAt
+    Citation:
+      type: object
+      properties:
+        number:
+          type: integer
+          format: uint32
+          minimum: 0
+          description: As the answer refers to it.
+        url:
+          type: string
+        quote:
+          type: string
+        verified:
+          type: boolean
+          description: Whether the quote is in what was read from that URL. It says nothing of whether it supports the claim.
+      required:
+      - number
+      - url
+      - quote
+      - verified
+    Step:
+      oneOf:
+      - type: object
+        properties:
+          type:
+            type: string
+            const: model
+          model:
+            type: string
+          purpose:
+            type: string
+            description: '`turn`, `repair`, `clone`, `extract` or `caption`.'
+          ms:
+            type: integer
+            format: uint64
+            minimum: 0
+          inputTokens:
+            type: integer
+            format: uint
+            minimum: 0
+          outputTokens:
+            type: integer
+            format: uint
+            minimum: 0
+          totalTokens:
+            type: integer
+            format: uint
+            minimum: 0
+          error:
+            type:
+            - string
+            - 'null'
+          input:
+            description: With `--llm-trace`.
+          output: true
+        required:
+        - type
+        - model
+        - purpose
+        - ms
+        - inputTokens
+        - outputTokens
+        - totalTokens
+      - type: object
+        properties:
+          type:
+            type: string
+            const: tool
+          name:
+            type: string
+          arguments: true
+          ms:
+            type: integer
+            format: uint64
+            minimum: 0
+          result:
+            type: string
+            description: The start of what the model was told.
+          error:
+            type:
+            - string
+            - 'null'
+        required:
+        - type
+        - name
+        - arguments
+        - ms
+        - result
+    ModelUsage:
+      type: object
+      properties:
+        inputTokens:
+          type: integer
+          format: uint
+          minimum: 0
+        outputTokens:
+          type: integer
+          format: uint
+          minimum: 0
+        totalTokens:
+          type: integer
+          format: uint
+          minimum: 0
+      required:
+      - inputTokens
+      - outputTokens
+      - totalTokens
     Error:
       type: object
       properties:
@@ -3347,15 +4000,15 @@ components:
           items:
             type: string
           description: JavaScript to run in every frame; needs `--allow-evaluate`
+        withGeneratedAlt:
+          type: boolean
+          description: Have the model write alt text for images that have none
+        instruction:
+          type: string
+          description: Answer with the model's reply to this, about the page
+        jsonSchema:
+          type: object
+          description: Answer with JSON of this schema, which the model takes from the page
         proxy:
           type: string
           description: 'Not available: there is no proxy pool'
-        withGeneratedAlt:
-          type: boolean
-          description: 'Not available: images keep the alt text that they have'
-        instruction:
-          type: string
-          description: 'Not available: it needs a language model'
-        jsonSchema:
-          type: object
-          description: 'Not available: it needs a language model'

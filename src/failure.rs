@@ -26,6 +26,8 @@ pub enum Fault {
     Unavailable,
     /// The operator has not set this part up.
     NotConfigured,
+    /// The language model's provider failed.
+    Provider,
     Internal,
 }
 

@@ -1,5 +1,6 @@
 //! Lectern reads the web for programs and language models. docs/architecture.md maps these modules.
 
+pub mod agent;
 pub mod api;
 pub mod browser;
 pub mod cli;
@@ -9,6 +10,7 @@ pub mod egress;
 pub mod extract;
 pub mod failure;
 pub mod fetch;
+pub mod llm;
 pub mod markdown;
 pub mod mcp;
 pub mod metrics;

@@ -65,7 +65,8 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let calling = self.session.call(&request.name, request.arguments.unwrap_or_default().into());
+        let session = self.session.on(Default::default());
+        let calling = session.call(&request.name, request.arguments.unwrap_or_default().into());
         let result = match context.ct.run_until_cancelled(calling).await {
             Some(Ok(output)) => {
                 let images = output.images.into_iter().map(|image| ContentBlock::image(image.data, image.mime_type));

@@ -51,6 +51,7 @@ impl From<&Failure> for ErrorObject {
             Fault::Unreadable => (42206, "AssertionFailureError"),
             Fault::Forbidden => (45102, "SecurityCompromiseError"),
             Fault::Internal => (50001, "InternalServerError"),
+            Fault::Provider => (50201, "UpstreamServiceFailureError"),
             Fault::NotConfigured => (50301, "ServiceNotConfiguredError"),
             Fault::Unavailable => (50303, "ServiceNodeResourceDrainError"),
         };

@@ -1,6 +1,7 @@
 //! The HTTP interface. Handlers parse, call and answer; every route and layer is listed here.
 
 mod access;
+mod agent;
 mod envelope;
 mod error;
 mod fields;
@@ -28,6 +29,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 pub use access::Access;
 pub use server::serve;
 
+use crate::agent::Approvals;
 use crate::failure::Fault;
 use crate::tools::{Registry, Toolbox};
 
@@ -45,6 +47,9 @@ pub fn router(toolbox: Arc<Toolbox>, access: Access, stopping: CancellationToken
         .route("/sessions/{id}/state", get(sessions::state))
         .route("/sessions/{id}/tools", get(sessions::list))
         .route("/sessions/{id}/tools/{name}", post(sessions::call))
+        .route("/agent", post(agent::ask))
+        .route("/agent/approvals/{id}", post(agent::decide))
+        .route_layer(Extension(Arc::new(Approvals::default())))
         .route_layer(Extension(Arc::new(Registry::new(toolbox.clone()))));
     let cors = access.cors();
     let guarded = Router::new()

@@ -4,16 +4,18 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
+use super::agent::Decision;
 use super::envelope::Answer;
 use super::error::ErrorObject;
 use super::loader::LoadedPage;
+use crate::agent::{Outcome, Question};
 use crate::browser::live::StorageState;
 use crate::reader::Data;
 use crate::reader::options::{OPTIONS, Shape};
 use crate::search::{self, Found};
 use crate::tools::{self, Dialect, Output, SessionOptions, Webpage};
 
-const FAILURES: [(u16, &str); 14] = [
+const FAILURES: &[(u16, &str)] = &[
     (400, "A parameter is not valid; `path` names it"),
     (401, "The key is missing or wrong"),
     (403, "The service's policy refuses the request"),
@@ -27,6 +29,7 @@ const FAILURES: [(u16, &str); 14] = [
     (429, "The key is over its rate or concurrency limit (see Retry-After)"),
     (451, "The address guard or a domain list refuses the target"),
     (500, "A fault in Lectern"),
+    (502, "The language model's provider failed"),
     (503, "No capacity now (see Retry-After), or this part is not set up"),
 ];
 
@@ -57,6 +60,7 @@ fn document() -> Value {
     paths.extend(searching(&mut types));
     paths.extend(tool_routes(&mut types));
     paths.extend(session_routes(&mut types));
+    paths.extend(agent_routes(&mut types));
     paths.extend(status());
     let error = json!({"application/json": {"schema": types.of::<ErrorObject>()}, "text/plain": text(), "text/event-stream": text()});
     let causes: Vec<String> = FAILURES.iter().map(|(code, why)| format!("- {code}: {why}")).collect();
@@ -246,6 +250,24 @@ fn session_routes(types: &mut Types) -> Vec<(String, Value)> {
         .map(|(path, method, operation)| (path.to_owned(), json!({method: operation})))
         .chain(calls)
         .collect()
+}
+
+fn agent_routes(types: &mut Types) -> [(String, Value); 2] {
+    let body = json_of(json!({"allOf": [types.accepting::<Question>(), types.accepting::<SessionOptions>()]}));
+    let answer = json!({"application/json": {"schema": types.of::<Outcome>()}, "text/event-stream": text()});
+    let summary = "Have the model answer a question. A stream has `step`, `screenshot` and `approval` events, then `result` or `error`";
+    let (id, decision) = (parameter("id", "path", "From an `approval` event"), json_of(types.accepting::<Decision>()));
+    let decide = operation(
+        "decide",
+        "Approve or refuse a tool call",
+        vec![id],
+        Some(decision),
+        json_of(json!({"type": "object"})),
+    );
+    [
+        ("/agent".into(), json!({"post": operation("ask", summary, Vec::new(), Some(body), answer)})),
+        ("/agent/approvals/{id}".into(), json!({"post": decide})),
+    ]
 }
 
 fn status() -> [(String, Value); 4] {

@@ -44,7 +44,7 @@ pub async fn handle(
         options.formats.require_one()?;
     }
     let in_path = in_path.map(|path| without_own_prefix(path, &headers));
-    let reading = toolbox.reader.read(source(in_path, fields)?, options).await?;
+    let reading = crate::agent::read(&toolbox, source(in_path, fields)?, options).await?;
     Ok(respond(&reading, envelope))
 }
 

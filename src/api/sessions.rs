@@ -60,5 +60,5 @@ pub async fn list(sessions: Sessions, uri: Uri) -> Result<Json<Vec<Value>>, Fail
 }
 
 pub async fn call(sessions: Sessions, uri: Uri, fields: Fields) -> Result<Json<Output>, Failure> {
-    Ok(Json(sessions.get(id_in(&uri))?.call(tool_name(&uri)?, fields.values.into()).await?))
+    Ok(Json(sessions.get(id_in(&uri))?.on(Default::default()).call(tool_name(&uri)?, fields.values.into()).await?))
 }

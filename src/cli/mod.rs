@@ -1,5 +1,6 @@
 //! The `lectern` command.
 
+mod ask;
 mod mcp;
 mod read;
 mod read_flags;
@@ -17,7 +18,7 @@ use crate::failure::{Failure, Fault};
 use crate::reader::worker;
 
 const EXIT_CODES: &str = "Exit codes: 0 done, 1 internal fault, 2 bad usage, 3 refused by policy, \
-    4 the target cannot be read, 5 a needed part is missing or busy, 130 interrupted.";
+    4 the target cannot be read, 5 a needed part is missing or busy, 6 a bound ended the run, 130 interrupted.";
 const INTERRUPTED: u8 = 130;
 
 #[derive(Parser)]
@@ -33,6 +34,8 @@ enum Command {
     Serve(serve::Serve),
     /// Print a page, a file or standard input as Markdown
     Read(read::Read),
+    /// Have a language model answer a question, or do a task, on the web
+    Ask(ask::Ask),
     /// Serve the tools over MCP on standard input and output
     Mcp(mcp::Mcp),
     #[command(name = worker::COMMAND, hide = true)]
@@ -43,6 +46,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Serve(serve) => block_on("info,rmcp=off", serve.run()),
         Command::Read(read) => block_on("error", read.run()),
+        Command::Ask(ask) => block_on("error", ask.run()),
         Command::Mcp(mcp) => block_on("warn,rmcp=off", mcp.run()),
         Command::ConvertDocument => worker::serve().map(|()| ExitCode::SUCCESS).map_err(internal),
     };
@@ -61,10 +65,14 @@ fn block_on(log_level: &str, command: impl Future<Output = Result<ExitCode, Fail
         .with_env_filter(filter)
         .with_writer(io::stderr)
         .init();
+    let bad_export =
+        |error| Fault::BadRequest("OTEL").because(format!("Cannot export traces: {error}. Check the OTEL_ variables."));
+    let traces = crate::llm::telemetry::export().map_err(bad_export)?;
     let runtime = tokio::runtime::Runtime::new().map_err(internal)?;
     let outcome = runtime.block_on(command);
     // A conversion or a name look-up that nobody waits for must not hold up the exit.
     runtime.shutdown_background();
+    traces.map(|traces| traces.shutdown());
     outcome
 }
 
@@ -79,7 +87,7 @@ fn exit_code(fault: Fault) -> u8 {
         | Fault::Robots
         | Fault::OverBudget => 3,
         Fault::Unreadable | Fault::TooLarge | Fault::TooSlow => 4,
-        Fault::Unavailable | Fault::NotConfigured | Fault::RateLimited(_) => 5,
+        Fault::Unavailable | Fault::Provider | Fault::NotConfigured | Fault::RateLimited(_) => 5,
     }
 }
 

@@ -53,12 +53,12 @@ impl Read {
                 .allow_private
                 .push(Maybe(target.url.host().map(|host| Allowance::Host(host.to_owned(), None))));
         }
-        let (reader, stop) = (self.settings.toolbox(0)?.reader.clone(), stop_signal()?);
+        let (toolbox, stop) = (self.settings.toolbox(0)?, stop_signal()?);
         let outcome = tokio::select! {
-            reading = reader.read(source, options) => reading.map_err(Failure::from).and_then(|it| self.show(&it.data)),
+            reading = crate::agent::read(&toolbox, source, options) => reading.and_then(|it| self.show(&it.data)),
             () = stop => Ok(ExitCode::from(INTERRUPTED)),
         };
-        reader.browser.stop().await;
+        toolbox.stop().await;
         outcome
     }
 

@@ -12,6 +12,7 @@ use url::Url;
 use crate::browser::{self, live::Desk};
 use crate::egress::{self, Allowance, Domain, DomainLists, Egress, TlsError};
 use crate::failure::{Failure, Fault};
+use crate::llm::{self, Model};
 use crate::reader::{self, Reader};
 use crate::search::Provider;
 use crate::tools::{Policy, Toolbox};
@@ -93,12 +94,38 @@ pub struct Settings {
     /// Seconds without a call after which a session is closed
     #[arg(long, env = "LECTERN_SESSION_IDLE", default_value_t = 900, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     session_idle: u32,
+    /// The language model: a name, or PROVIDER::NAME. With GOOGLE_API_KEY or GEMINI_API_KEY set, Gemini by default
+    #[arg(long, env = "LECTERN_LLM_MODEL", value_name = "NAME")]
+    llm_model: Option<Maybe<String>>,
+    /// The model's server, such as http://localhost:11434/v1; else its provider's own
+    #[arg(long, env = "LECTERN_LLM_BASE_URL", value_name = "URL", hide_env_values = true)]
+    llm_base_url: Option<Maybe<Url>>,
+    /// The model's key; else its provider's usual variable
+    #[arg(long, env = "LECTERN_LLM_API_KEY", value_name = "KEY", hide_env_values = true)]
+    llm_api_key: Option<Maybe<String>>,
+    /// About how many tokens one request to the model may hold
+    #[arg(long, env = "LECTERN_LLM_CONTEXT", default_value_t = 32_000, value_name = "N", value_parser = clap::value_parser!(u32).range(1_000..))]
+    llm_context: u32,
+    /// Put each model call's whole input and output in its step and span
+    #[arg(long, env = "LECTERN_LLM_TRACE", value_parser = FalseyValueParser::new())]
+    llm_trace: bool,
     /// A SearXNG instance with JSON output on
     #[arg(long, env = "LECTERN_SEARCH_URL", value_name = "URL", hide_env_values = true)]
     search_url: Option<Maybe<Url>>,
 }
 
 impl Settings {
+    fn model_settings(&self) -> llm::Settings {
+        llm::Settings {
+            model: one(&self.llm_model),
+            base_url: one(&self.llm_base_url),
+            api_key: one(&self.llm_api_key),
+            proxy: one(&self.upstream_proxy),
+            context_tokens: self.llm_context as usize,
+            records_content: self.llm_trace,
+        }
+    }
+
     /// `spares` is how many browser contexts are kept ready.
     pub fn toolbox(&self, spares: usize) -> Result<Arc<Toolbox>, Failure> {
         // Parsed here, since clap's message would repeat the password.
@@ -125,6 +152,7 @@ impl Settings {
         let (max_sessions, allow_evaluate) = (self.max_sessions.into(), self.allow_evaluate);
         let tools: Vec<String> = given(&self.tools);
         Ok(Arc::new(Toolbox {
+            llm: Model::choose(self.model_settings(), egress.clone()).map(|model| model.map(Arc::new))?,
             desk: Desk::new(browser.clone(), egress.clone(), max_sessions),
             reader: Reader::new(
                 reader::Settings { browser, cache_bytes: u64::from(self.cache_mib) << 20, allow_evaluate },

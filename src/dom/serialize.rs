@@ -9,27 +9,39 @@ use super::Node;
 
 impl Node<'_> {
     pub fn to_html(self) -> String {
+        self.to_html_keeping(|_, _| true)
+    }
+
+    /// With only the attributes whose name and value pass `keeps`.
+    pub fn to_html_keeping(self, keeps: fn(&str, &str) -> bool) -> String {
         let mut html = Vec::new();
         // With scripting off, the text inside `<noscript>` is escaped like any other.
         let options = SerializeOpts { scripting_enabled: false, ..SerializeOpts::default() };
-        let written = html5ever::serialize(&mut html, &self, options).and_then(|()| html.flush());
+        let written = html5ever::serialize(&mut html, &Filtered(self, keeps), options).and_then(|()| html.flush());
         debug_assert!(written.is_ok(), "writing to memory cannot fail");
         String::from_utf8_lossy(&html).into_owned()
     }
 }
 
-impl Serialize for Node<'_> {
+struct Filtered<'a>(Node<'a>, fn(&str, &str) -> bool);
+
+impl Serialize for Filtered<'_> {
     fn serialize<S: Serializer>(&self, out: &mut S, scope: TraversalScope) -> io::Result<()> {
-        if let Some(text) = self.as_text() {
+        let Self(node, keeps) = *self;
+        if let Some(text) = node.as_text() {
             return out.write_text(text);
         }
-        let children = |out: &mut S| self.children().try_for_each(|child| child.serialize(out, scope.clone()));
-        if self.parent().is_none() {
+        let children =
+            |out: &mut S| node.children().try_for_each(|child| Self(child, keeps).serialize(out, scope.clone()));
+        if node.parent().is_none() {
             return children(out);
         }
-        let name = QualName::new(None, ns!(html), self.name().into());
-        let attributes: Vec<_> =
-            self.attributes().map(|(name, value)| (QualName::new(None, ns!(), name.into()), value)).collect();
+        let name = QualName::new(None, ns!(html), node.name().into());
+        let attributes: Vec<_> = node
+            .attributes()
+            .filter(|(name, value)| keeps(name, value))
+            .map(|(name, value)| (QualName::new(None, ns!(), name.into()), value))
+            .collect();
         out.start_elem(name.clone(), attributes.iter().map(|(name, value)| (name, *value)))?;
         children(out)?;
         out.end_elem(name)

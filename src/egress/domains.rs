@@ -27,6 +27,12 @@ impl FromStr for Domain {
     }
 }
 
+impl std::fmt::Display for Domain {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}{}", self.name, if self.exact { " (without subdomains)" } else { "" })
+    }
+}
+
 impl Domain {
     fn matches(&self, host: &str) -> bool {
         let before = host.trim_end_matches('.').strip_suffix(&self.name);

@@ -119,6 +119,10 @@ impl Egress {
         }))
     }
 
+    pub fn domains(&self) -> &DomainLists {
+        &self.domains
+    }
+
     /// Marks a port of this machine as ours, so that no read can reach it.
     pub fn reserve_port(&self, port: u16) {
         self.own_ports.locked().insert(port);

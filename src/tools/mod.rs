@@ -2,6 +2,7 @@
 //! serves HTTP, MCP and the agent.
 
 mod browser;
+mod build;
 mod definition;
 mod options;
 mod policy;
@@ -31,13 +32,14 @@ pub use session::Session;
 use crate::browser::Picture;
 use crate::browser::live::Desk;
 use crate::failure::{Failure, Fault};
+use crate::llm::{LlmError, Model};
 use crate::reader::Reader;
 use crate::search::Provider;
 use crate::text::shortened;
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let own = [Tool::of::<read_webpage::ReadWebpage>(), Tool::of::<search_web::SearchWeb>()];
-    own.into_iter().chain(browser::tools()).collect()
+    own.into_iter().chain(build::tools()).chain(browser::tools()).collect()
 });
 
 /// Everything that tools work with.
@@ -45,6 +47,7 @@ pub struct Toolbox {
     pub reader: Arc<Reader>,
     pub desk: Arc<Desk>,
     pub search: Option<Provider>,
+    pub llm: Option<Arc<Model>>,
     /// The widest that any session's can be.
     pub policy: Policy,
     pub allow_evaluate: bool,
@@ -54,6 +57,10 @@ pub struct Toolbox {
 }
 
 impl Toolbox {
+    pub fn model(&self) -> Result<&Arc<Model>, LlmError> {
+        self.llm.as_ref().ok_or(LlmError::NoModel)
+    }
+
     pub async fn stop(&self) {
         tokio::join!(self.reader.browser.stop(), self.desk.stop());
     }
@@ -72,6 +79,10 @@ trait Call: DeserializeOwned + JsonSchema + Send + 'static {
 pub enum Kind {
     Read,
     Search,
+    /// Opens a page in a tab of its own.
+    Check,
+    /// The same, with the model.
+    Clone,
     /// Moves the browser or looks at its page.
     Look,
     /// Gives a page input.
@@ -81,7 +92,7 @@ pub enum Kind {
 
 impl Kind {
     pub fn needs_session(self) -> bool {
-        !matches!(self, Self::Read | Self::Search)
+        !matches!(self, Self::Read | Self::Search | Self::Check | Self::Clone)
     }
 
     pub fn acts(self) -> bool {

@@ -1,6 +1,7 @@
 //! What a caller can say about a new session.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -43,6 +44,11 @@ pub struct SessionOptions {
 }
 
 impl SessionOptions {
+    pub fn has_field(name: &str) -> bool {
+        static SCHEMA: LazyLock<schemars::Schema> = LazyLock::new(|| schemars::schema_for!(SessionOptions));
+        SCHEMA.as_value()["properties"].get(name).is_some()
+    }
+
     pub(super) fn into_setup(self) -> Result<Setup, Failure> {
         let bad = |name: &'static str, why: &str| Fault::BadRequest(name).because(format!("{name} {why}."));
         // These mean the same as for a read, and are checked by the same code.

@@ -10,12 +10,16 @@ use super::browser::Browsing;
 use super::{Kind, Output, Policy, SessionOptions, Tool, Toolbox, all, named};
 use crate::browser::live::{Setup, StorageState};
 use crate::failure::{Failure, Fault};
+use crate::llm::Trail;
 use crate::search::SearchError;
 use crate::text::shortened;
 
+#[derive(Clone)]
 pub struct Session {
     pub toolbox: Arc<Toolbox>,
     pub setup: Arc<Setup>,
+    /// Where its tools note their calls to the model.
+    pub trail: Trail,
     policy: Policy,
     /// Calls that use the browser take turns.
     browsing: Arc<Mutex<Browsing>>,
@@ -31,7 +35,18 @@ impl Session {
     fn with(toolbox: &Arc<Toolbox>, policy: Policy, setup: Setup) -> Self {
         let setup = Arc::new(setup);
         let browsing = Arc::new(Mutex::new(Browsing::new(toolbox.desk.clone(), setup.clone())));
-        Self { toolbox: toolbox.clone(), setup, policy, browsing }
+        Self { toolbox: toolbox.clone(), setup, trail: Trail::default(), policy, browsing }
+    }
+
+    /// The same session and browser, on another trail.
+    pub fn on(&self, trail: Trail) -> Self {
+        Self { trail, ..self.clone() }
+    }
+
+    /// What the refs among a call's arguments stand for, for whoever must approve it.
+    pub async fn describe_refs(&self, arguments: &Value) -> Vec<String> {
+        let browsing = self.browsing.lock().await;
+        ["ref", "startRef", "endRef"].iter().filter_map(|name| browsing.describe(arguments[name].as_str()?)).collect()
     }
 
     pub fn offered(&self) -> impl Iterator<Item = &'static Tool> {
@@ -42,6 +57,7 @@ impl Session {
         self.policy.check(tool)?;
         match tool.kind {
             Kind::Search if self.toolbox.search.is_none() => Err(SearchError::NoProvider.into()),
+            Kind::Clone => Ok(self.toolbox.model().map(drop)?),
             Kind::Evaluate if !self.toolbox.allow_evaluate => {
                 Err(Fault::NotAllowed
                     .because(format!("{} is turned off. Start Lectern with --allow-evaluate.", tool.name)))

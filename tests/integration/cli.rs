@@ -10,8 +10,11 @@ use crate::support::*;
 
 /// The exit code, standard output and standard error.
 pub async fn run(arguments: &[&str], input: &[u8]) -> (i32, String, String) {
-    let mut child =
-        command().args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    finish(command().args(arguments), input).await
+}
+
+pub async fn finish(command: &mut std::process::Command, input: &[u8]) -> (i32, String, String) {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
     let output = tokio::task::spawn_blocking(|| child.wait_with_output().unwrap()).await.unwrap();
     (

@@ -2,7 +2,9 @@
 
 mod access;
 mod acting;
+mod agent;
 mod bad_input;
+mod building;
 mod cache;
 mod cli;
 mod documents;
@@ -14,6 +16,7 @@ mod network;
 mod pool;
 mod reading;
 mod rendering;
+mod research;
 mod search;
 mod seeing;
 mod sessions;

@@ -126,7 +126,7 @@ fn open_dialog(window: &Window, page: &Page, event: &Value) {
         Dialog { kind: text(event, "type").to_owned(), message, suggestion: text(event, "defaultPrompt").to_owned() };
     // Whoever asked to leave the page has answered that question already.
     let is_leaving = dialog.kind == "beforeunload";
-    if is_leaving || window.setup.dismisses_dialogs {
+    if is_leaving || window.setup.dismisses_dialogs || page.state.borrow().is_unattended {
         page.tab.page.send("Page.handleJavaScriptDialog", json!({"accept": is_leaving}));
         page.state.send_modify(|state| state.dismissed = (!is_leaving).then_some(dialog));
     } else {

@@ -28,6 +28,9 @@ use super::{BrowserError, Settings};
 use crate::egress::{Egress, EgressError};
 use crate::sync::Locked;
 
+/// For [`Page::measure`].
+pub const AUDIT: &str = include_str!("../scripts/audit.js");
+
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum LiveError {
     #[error(transparent)]

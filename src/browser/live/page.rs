@@ -56,6 +56,8 @@ pub struct State {
     pub(super) pop_ups: usize,
     pub(super) has_crashed: bool,
     pub(super) is_closed: bool,
+    /// Nobody is there to answer a dialog.
+    pub(super) is_unattended: bool,
     is_unsettled: bool,
 }
 
@@ -346,6 +348,16 @@ impl Page {
     /// The same for reading, with each field's value as text.
     pub async fn filled_snapshot(&self) -> Result<String, LiveError> {
         self.snapshot("filled").await
+    }
+
+    /// The tree again, with the real address of each link and picture.
+    pub async fn copy_snapshot(&self) -> Result<String, LiveError> {
+        self.snapshot("copy").await
+    }
+
+    /// Waits for the timers that loading set, since an error often comes from one.
+    pub async fn run_out_timers(&self) -> Result<(), LiveError> {
+        self.act(async { Ok(self.id().to_owned()) }).await
     }
 
     async fn snapshot(&self, lens: &str) -> Result<String, LiveError> {

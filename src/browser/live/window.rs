@@ -21,7 +21,11 @@ use crate::sync::Locked;
 pub const MAX_TABS: usize = 10;
 const OPENING_TIME: Duration = Duration::from_secs(20);
 const HOOKS: &str = include_str!("../scripts/live-hooks.js");
-const SCRIPTS: &str = concat!(include_str!("../scripts/elements.js"), include_str!("../scripts/actions.js"));
+const SCRIPTS: &str = concat!(
+    include_str!("../scripts/elements.js"),
+    include_str!("../scripts/actions.js"),
+    include_str!("../scripts/copy.js")
+);
 
 pub struct Window {
     pub(super) context: Context,
@@ -93,6 +97,18 @@ impl Window {
         }
         let page = self.open_page().await?;
         page.id().clone_into(&mut self.current.locked());
+        Ok(page)
+    }
+
+    /// A tab that does not become the current one, and that takes nothing from the cache.
+    pub async fn side_tab(&self) -> Result<Arc<Page>, LiveError> {
+        if self.tabs().len() >= MAX_TABS {
+            return Err(LiveError::TooManyTabs);
+        }
+        let page = self.open_page().await?;
+        page.state.send_modify(|state| state.is_unattended = true);
+        page.tab.page.send("Network.setBypassServiceWorker", json!({"bypass": true}));
+        page.tab.page.call("Network.setCacheDisabled", json!({"cacheDisabled": true})).await?;
         Ok(page)
     }
 

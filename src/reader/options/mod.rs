@@ -40,6 +40,10 @@ pub struct ReadOptions {
     pub query: Option<String>,
     /// A page that fits is given whole, and one that matches nothing gives its start.
     pub is_query_a_hint: bool,
+    /// These three are for the model, so the reader itself passes them by.
+    pub wants_captions: bool,
+    pub instruction: Option<String>,
+    pub json_schema: Option<Value>,
     pub chunking: Option<Chunking>,
     /// Counting needs the tokenizer's tables, which a short-lived process should not load for nothing.
     pub skips_usage: bool,

@@ -153,16 +153,19 @@ pub static OPTIONS: &[Spec] = &[
     option("injectFrameScript", &[], List, "JavaScript to run in every frame; needs `--allow-evaluate`",
         set!(load.wishes.frame_scripts = |it| scripts(&it)?)),
 
+    // With a language model
+    option("withGeneratedAlt", &["X-With-Generated-Alt"], Flag, "Have the model write alt text for images that have none",
+        set!(wants_captions = |it| it.flag())),
+    option("instruction", &[], Text, "Answer with the model's reply to this, about the page", set!(instruction = |it| Some(it.text()?))),
+    option("jsonSchema", &[], Object, "Answer with JSON of this schema, which the model takes from the page",
+        set!(json_schema = |it| Some(it.object()?.into()))),
+
     // Jina's, which we cannot honour
     option("proxy", &["X-Proxy"], Text, "Not available: there is no proxy pool", proxy_pool).body_wins(),
-    option("withGeneratedAlt", &["X-With-Generated-Alt"], Flag, "Not available: images keep the alt text that they have",
-        |options, it| if it.flag() { pass_over(options, NO_CAPTIONS) } else { Ok(()) }),
-    option("instruction", &[], Text, "Not available: it needs a language model", |_, _| Err(NEEDS_MODEL.into())),
-    option("jsonSchema", &[], Object, "Not available: it needs a language model", |_, _| Err(NEEDS_MODEL.into())),
 ];
 
-const NEEDS_MODEL: &str = "asks for a language model, which this service does not run. Leave it out";
-const NO_CAPTIONS: &str = "Images were not captioned: this service runs no vision model.";
+const NEEDS_MODEL: &str =
+    "names one of Jina's own models, which this service does not run. Leave it out, or use instruction or jsonSchema";
 
 fn pass_over(options: &mut ReadOptions, warning: &str) -> Outcome {
     options.warnings.push(warning.to_owned());
@@ -260,7 +263,8 @@ fn retain_images(options: &mut ReadOptions, given: Given) -> Outcome {
         "all" | "true" => Images::Whole,
         _ => return pass_over(options, "X-Retain-Images was ignored: it takes all, alt or none."),
     };
-    if word.ends_with("_p") { pass_over(options, NO_CAPTIONS) } else { Ok(()) }
+    options.wants_captions = word.ends_with("_p");
+    Ok(())
 }
 
 fn engine(options: &mut ReadOptions, given: Given) -> Outcome {

@@ -34,6 +34,8 @@ mod observe;
 mod report;
 
 pub use browsing::Browsing;
+pub use navigate::destination;
+pub use observe::with_source;
 
 use super::Tool;
 use crate::browser::live::LiveError;

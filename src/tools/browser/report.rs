@@ -96,6 +96,13 @@ impl Browsing {
         Ok(output)
     }
 
+    /// The line that a ref was last shown on.
+    pub fn describe(&self, name: &str) -> Option<String> {
+        let key = self.refs.key(name)?;
+        let lines = self.shown.values().find_map(|shown| tree::subtree(shown.lines.as_ref()?, key))?;
+        Some(shortened(&lines.first()?.words(), 200).into_owned())
+    }
+
     fn remember(&mut self, page: &Page, lines: Vec<Line>) {
         self.refs.prune(&lines);
         self.shown.entry(page.id().to_owned()).or_default().lines = Some(lines);

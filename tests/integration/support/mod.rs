@@ -1,3 +1,4 @@
+pub mod model;
 mod service;
 mod session;
 mod site;

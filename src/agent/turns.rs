@@ -1,0 +1,208 @@
+//! The loop.
+
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use futures_util::future::join_all;
+use genai::chat::ToolCall;
+use serde_json::Value;
+use tokio::sync::oneshot;
+use tokio::time::timeout;
+
+use super::citations::{Citation, Readings};
+use super::conversation::{Conversation, Told};
+use super::question::Bounds;
+use super::{Approval, Approver, Outcome, Question, Status, prompt};
+use crate::failure::{Failure, Fault};
+use crate::llm::telemetry::Span;
+use crate::llm::{Event, LlmError, Model, Shape, Step, Trail, text_of};
+use crate::sync::Locked;
+use crate::text::shortened;
+use crate::tools::{self, Kind, Output, Session};
+
+const MAX_CALLS_PER_TURN: usize = 16;
+
+struct Run {
+    session: Session,
+    model: Arc<Model>,
+    question: Question,
+    bounds: Bounds,
+    shape: Option<Shape>,
+    approver: Option<Approver>,
+    readings: Mutex<Readings>,
+    /// What the model has said on the way.
+    remarks: Mutex<Vec<String>>,
+}
+
+/// Checks the question at once, and gives the run. Dropping that ends it, with any browser that only it was using.
+pub fn run(
+    session: Arc<Session>,
+    question: Question,
+    trail: &Trail,
+    approver: Option<Approver>,
+) -> Result<impl Future<Output = Result<Outcome, Failure>> + use<>, Failure> {
+    let run = Run {
+        model: session.toolbox.model()?.clone(),
+        bounds: question.bounds()?,
+        shape: question.schema.clone().map(|schema| Shape::new("schema", schema)).transpose()?,
+        session: session.on(trail.under(&Span::agent())),
+        question,
+        approver,
+        readings: Default::default(),
+        remarks: Default::default(),
+    };
+    Ok(async move {
+        // While it is held, it does not count as idle.
+        let _in_use = session;
+        let (answer, citations, status) =
+            match timeout(run.bounds.time, run.converse()).await.unwrap_or(Ok(Err(Status::TimedOut)))? {
+                Ok((answer, citations)) => (answer, citations, Status::Answered),
+                Err(status) => (run.findings(status), Vec::new(), status),
+            };
+        let (trail, files) = (&run.session.trail, run.session.setup.files.0.locked().clone());
+        Ok(Outcome {
+            answer,
+            status,
+            sources: run.readings.locked().sources(),
+            citations,
+            steps: trail.steps(),
+            files,
+            usage: trail.usage(),
+        })
+    })
+}
+
+impl Run {
+    /// The answer, or the bound that came first.
+    async fn converse(&self) -> Result<Result<(Value, Vec<Citation>), Status>, Failure> {
+        let (trail, system) = (&self.session.trail, prompt::system(&self.session, self.shape.as_ref()));
+        let mut conversation =
+            Conversation::new(&self.session, system, &self.question.history, &self.question.question, self.model.room);
+        let mut last_cost = 0;
+        for turn in 1..=self.bounds.turns {
+            let spent = trail.usage().total_tokens;
+            if spent >= self.bounds.tokens {
+                return Ok(Err(Status::OutOfBudget));
+            }
+            let is_last = turn == self.bounds.turns || spent + last_cost >= self.bounds.tokens;
+            let request = conversation.request(is_last.then_some(prompt::LAST_TURN));
+            let response = self.model.chat("turn", &request, trail).await?;
+            last_cost = trail.usage().total_tokens - spent;
+            let (text, reason) = (text_of(&response), response.stop_reason.clone());
+            let calls: Vec<ToolCall> = response.tool_calls().into_iter().cloned().collect();
+            let Some(reply) = response.into_assistant_message_for_tool_use() else {
+                if text.is_empty() {
+                    return Err(LlmError::NoAnswer(format!(
+                        "the reply is empty ({})",
+                        reason.as_ref().map_or("no reason given", |it| it.raw())
+                    ))
+                    .into());
+                }
+                return Ok(Ok(self.conclude(request, text).await?));
+            };
+            self.remarks.locked().extend(Some(text).filter(|text| !text.is_empty()));
+            // An action whose result the model will never see is not taken. A read still counts as found.
+            let is_over = turn == self.bounds.turns || spent + last_cost >= self.bounds.tokens;
+            let calls = calls.into_iter().filter(|call| !is_over || is_read(call));
+            conversation.add(reply, self.execute_all(calls.collect()).await);
+        }
+        Ok(Err(if trail.usage().total_tokens >= self.bounds.tokens { Status::OutOfBudget } else { Status::OutOfTurns }))
+    }
+
+    async fn conclude(
+        &self,
+        request: genai::chat::ChatRequest,
+        reply: String,
+    ) -> Result<(Value, Vec<Citation>), LlmError> {
+        let (text, mut citations) = self.readings.locked().cite(&reply);
+        let Some(shape) = &self.shape else { return Ok((text.into(), citations)) };
+        let body = |reply: &str| {
+            let (body, cited) = self.readings.locked().cite(reply);
+            if !cited.is_empty() {
+                citations = cited;
+            }
+            body
+        };
+        let value = shape.conform(&self.model, request, reply, &self.session.trail, body).await?;
+        Ok((value, citations))
+    }
+
+    fn findings(&self, status: Status) -> Value {
+        let bound = match status {
+            Status::OutOfBudget => "token budget",
+            Status::TimedOut => "deadline",
+            _ => "limit of turns",
+        };
+        let (remarks, pages) = (self.remarks.locked().clone(), self.readings.locked().digest());
+        let read = (!pages.is_empty()).then(|| format!("Pages read so far:\n{}", pages.join("\n")));
+        let parts: Vec<String> =
+            [format!("The run reached its {bound} before an answer.")].into_iter().chain(remarks).chain(read).collect();
+        if self.shape.is_some() { Value::Null } else { parts.join("\n\n").into() }
+    }
+
+    /// Reads that stand together run together. Everything else runs in order.
+    async fn execute_all(&self, calls: Vec<ToolCall>) -> Vec<Told> {
+        let (allowed, excess) = calls.split_at(calls.len().min(MAX_CALLS_PER_TURN));
+        let mut results = Vec::new();
+        for batch in allowed.chunk_by(|a, b| is_read(a) && is_read(b)) {
+            results.extend(join_all(batch.iter().map(|call| self.execute(call))).await);
+        }
+        let text = format!("Error: not run, since one turn may make {MAX_CALLS_PER_TURN} calls. Ask again.");
+        results.extend(excess.iter().map(|call| Told { call: call.clone(), text: text.clone(), images: Vec::new() }));
+        results
+    }
+
+    async fn execute(&self, call: &ToolCall) -> Told {
+        let (started, trail, name) = (Instant::now(), &self.session.trail, shortened(&call.fn_name, 64).into_owned());
+        let span = Span::tool(&name, &call.call_id, trail.span());
+        let arguments = if call.fn_arguments.is_null() { serde_json::json!({}) } else { call.fn_arguments.clone() };
+        let outcome = async {
+            self.session.tool(&name)?;
+            self.approve(&name, &arguments).await?;
+            self.session.on(trail.under(&span)).call(&name, arguments.clone()).await
+        };
+        let (Output { text, images, seen, .. }, error) = match outcome.await {
+            Ok(output) => (output, None),
+            Err(failure) => {
+                span.fail(format!("{:?}", failure.fault));
+                (format!("Error: {failure}").into(), Some(failure.message))
+            }
+        };
+        self.readings.locked().add(seen);
+        let (ms, result) = (started.elapsed().as_millis() as u64, shortened(&text, 300).into_owned());
+        trail.record(Step::Tool { name: name.clone(), arguments, ms, result, error });
+        images.iter().for_each(|image| {
+            trail.tell(|| Event::Picture(name.clone(), format!("data:{};base64,{}", image.mime_type, image.data)))
+        });
+        Told { call: call.clone(), text, images }
+    }
+
+    async fn approve(&self, tool: &str, arguments: &Value) -> Result<(), Failure> {
+        if !self.question.require_approval.iter().any(|name| name == tool) {
+            return Ok(());
+        }
+        let refused = |why: &str| {
+            Fault::NotAllowed.because(format!(
+                "{tool} was refused: {why}. Do not try it again; go on without it, or say what is left undone."
+            ))
+        };
+        let approver =
+            self.approver.as_ref().ok_or_else(|| refused("it needs approval, and only a streamed run can ask"))?;
+        let (answer, answered) = oneshot::channel();
+        let approval = Approval {
+            tool: tool.to_owned(),
+            arguments: arguments.clone(),
+            elements: self.session.describe_refs(arguments).await,
+        };
+        approver.send((approval, answer)).await.ok();
+        match timeout(self.bounds.approval_time, answered).await {
+            Ok(Ok(true)) => Ok(()),
+            Ok(Ok(false)) => Err(refused("the user did not approve it")),
+            _ => Err(refused("nobody approved it in time")),
+        }
+    }
+}
+
+fn is_read(call: &ToolCall) -> bool {
+    tools::named(&call.fn_name).is_some_and(|tool| matches!(tool.kind, Kind::Read | Kind::Search))
+}

@@ -1,0 +1,103 @@
+//! `/agent`: one run, as a JSON answer or as a stream of its steps.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use futures_util::{FutureExt, StreamExt, stream};
+use http::{HeaderMap, Uri};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+
+use super::Shared;
+use super::envelope::to_json;
+use super::error::ErrorObject;
+use super::fields::{Fields, header};
+use super::sessions::Sessions;
+use crate::agent::{self, Approvals, Question};
+use crate::failure::{Failure, Fault};
+use crate::llm::{Event, Trail};
+use crate::tools::{self, Owner, Session, SessionOptions};
+
+pub async fn ask(
+    State(toolbox): Shared,
+    Extension(approvals): Extension<Arc<Approvals>>,
+    sessions: Sessions,
+    headers: HeaderMap,
+    fields: Fields,
+) -> Result<Response, Failure> {
+    toolbox.model()?;
+    let own_option = fields.values.keys().find(|name| SessionOptions::has_field(name)).cloned();
+    let body = Value::from(fields.values);
+    let question: Question = tools::parse("the run", body.clone())?;
+    let session = match (&question.session_id, own_option) {
+        (Some(_), Some(name)) => {
+            return Err(Fault::BadRequest("sessionId")
+                .because(format!("{name} cannot change an open session. Give it to POST /sessions.")));
+        }
+        (Some(id), None) => sessions.get(id)?,
+        (None, _) => Arc::new(Session::new(&toolbox, tools::parse("the run", body)?)?),
+    };
+    if !header(&headers, "accept").is_some_and(|accept| accept.contains("text/event-stream")) {
+        return Ok(Json(agent::run(session, question, &Trail::default(), None)?.await?).into_response());
+    }
+
+    let ((trail, mut events), (approver, mut requests)) = (Trail::followed(), mpsc::channel(1));
+    let mut run = Some(agent::run(session, question, &trail, Some(approver))?.boxed());
+    let mut last = None;
+    // The run lives inside the stream, so it ends when the caller hangs up.
+    let frames = stream::poll_fn(move |context| {
+        if let Some(std::task::Poll::Ready(outcome)) = run.as_mut().map(|run| run.poll_unpin(context)) {
+            run = None;
+            last = Some(outcome.map_or_else(
+                |failure| frame("error", &ErrorObject::from(&failure)),
+                |outcome| frame("result", &outcome),
+            ));
+        }
+        if let std::task::Poll::Ready(Some(event)) = events.poll_recv(context) {
+            return Some(match event {
+                Event::Step(step) => frame("step", &step),
+                Event::Picture(tool, url) => frame("screenshot", &json!({"tool": tool, "url": url})),
+            })
+            .into();
+        }
+        if run.is_none() {
+            return last.take().into();
+        }
+        let std::task::Poll::Ready(Some((approval, answer))) = requests.poll_recv(context) else {
+            return std::task::Poll::Pending;
+        };
+        let (id, mut fields) = (crate::replica::id(), json!(approval));
+        fields["id"] = id.as_str().into();
+        approvals.add(sessions.owner, id, answer);
+        Some(frame("approval", &fields)).into()
+    });
+    Ok(([("x-accel-buffering", "no")], Sse::new(frames.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default()))
+        .into_response())
+}
+
+fn frame(name: &str, data: &impl Serialize) -> sse::Event {
+    sse::Event::default().event(name).data(to_json(data))
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+pub struct Decision {
+    approve: bool,
+}
+
+pub async fn decide(
+    Extension(approvals): Extension<Arc<Approvals>>,
+    Extension(owner): Extension<Owner>,
+    uri: Uri,
+    fields: Fields,
+) -> Result<Json<Value>, Failure> {
+    let Decision { approve } = tools::parse("the approval", fields.values.into())?;
+    let id = uri.path().rsplit('/').next().unwrap_or("");
+    crate::replica::check(id)?;
+    approvals.answer(owner, id, approve)?;
+    Ok(Json(json!({"approved": approve})))
+}
