@@ -48,7 +48,7 @@ mod tests {
         assert_eq!(inert(clean).unwrap().unwrap(), clean);
         let active = "<script>a()</script><img src=a.png onerror=a()><a href=' JaVa\tscript:a()'>B</a><iframe srcdoc='<script>a()</script>'></iframe>
             <meta http-equiv=refresh content=0><link rel=stylesheet href=f.css><style>@import url(f.css); @font-face{src:url(f.woff)}</style>
-            <template shadowrootmode=open><script>a()</script></template><svg><style>&lt;/style>&lt;img src=x onerror=a()></style></svg>";
+            <div><template shadowrootmode=open><script>a()</script></template></div><svg><style>&lt;/style>&lt;img src=x onerror=a()></style></svg>";
         let cleaned = inert(&format!("{clean}{active}")).unwrap().unwrap();
         assert!(["a()", "refresh", "f.css", "f.woff"].iter().all(|part| !cleaned.contains(part)), "{cleaned}");
         assert!(
