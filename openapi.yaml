@@ -477,6 +477,185 @@ paths:
             image/png: {}
         default:
           $ref: '#/components/responses/Failure'
+  /crawl:
+    post:
+      operationId: crawl
+      summary: 'Read a site or a list of URLs: a JSON line for each page as it finishes, then a summary'
+      parameters:
+      - $ref: '#/components/parameters/X-Respond-With'
+      - $ref: '#/components/parameters/X-Return-Format'
+      - $ref: '#/components/parameters/X-Max-Chars'
+      - $ref: '#/components/parameters/X-Max-Tokens'
+      - $ref: '#/components/parameters/X-Cursor'
+      - $ref: '#/components/parameters/X-Section'
+      - $ref: '#/components/parameters/X-Query'
+      - $ref: '#/components/parameters/X-Token-Budget'
+      - $ref: '#/components/parameters/X-Markdown-Chunking'
+      - $ref: '#/components/parameters/X-With-Links-Summary'
+      - $ref: '#/components/parameters/X-With-Images-Summary'
+      - $ref: '#/components/parameters/X-Base'
+      - $ref: '#/components/parameters/X-Debug'
+      - $ref: '#/components/parameters/X-Target-Selector'
+      - $ref: '#/components/parameters/X-Remove-Selector'
+      - $ref: '#/components/parameters/X-Remove-Overlay'
+      - $ref: '#/components/parameters/X-With-Iframe'
+      - $ref: '#/components/parameters/X-With-Shadow-Dom'
+      - $ref: '#/components/parameters/X-Md-Heading-Style'
+      - $ref: '#/components/parameters/X-Md-Hr'
+      - $ref: '#/components/parameters/X-Md-Bullet-List-Marker'
+      - $ref: '#/components/parameters/X-Md-Em-Delimiter'
+      - $ref: '#/components/parameters/X-Md-Strong-Delimiter'
+      - $ref: '#/components/parameters/X-Md-Link-Style'
+      - $ref: '#/components/parameters/X-Md-Link-Reference-Style'
+      - $ref: '#/components/parameters/X-Retain-Links'
+      - $ref: '#/components/parameters/X-Retain-Images'
+      - $ref: '#/components/parameters/X-Keep-Img-Data-Url'
+      - $ref: '#/components/parameters/X-No-Gfm'
+      - $ref: '#/components/parameters/X-Engine'
+      - $ref: '#/components/parameters/X-Timeout'
+      - $ref: '#/components/parameters/X-Respond-Timing'
+      - $ref: '#/components/parameters/X-Wait-For-Selector'
+      - $ref: '#/components/parameters/X-No-Cache'
+      - $ref: '#/components/parameters/X-Cache-Tolerance'
+      - $ref: '#/components/parameters/DNT'
+      - $ref: '#/components/parameters/X-Robots-Txt'
+      - $ref: '#/components/parameters/X-Set-Cookie'
+      - $ref: '#/components/parameters/X-User-Agent'
+      - $ref: '#/components/parameters/X-Referer'
+      - $ref: '#/components/parameters/X-Locale'
+      - $ref: '#/components/parameters/X-Proxy-Url'
+      - $ref: '#/components/parameters/X-Allowed-Domains'
+      - $ref: '#/components/parameters/X-Blocked-Domains'
+      - $ref: '#/components/parameters/X-With-Generated-Alt'
+      - $ref: '#/components/parameters/X-Proxy'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              allOf:
+              - type: object
+                properties:
+                  url:
+                    type: string
+                    description: Where to start. Links and sitemaps are followed to the pages under it
+                  urls:
+                    type:
+                    - string
+                    - array
+                    items:
+                      type: string
+                    description: 'In place of `url`: up to 10,000 pages to read, with no links followed'
+                  maxPages:
+                    type: integer
+                    description: The most pages to report, failed ones included; 1,000 by default, up to 100,000
+                  maxDepth:
+                    type: integer
+                    description: The most links to follow in a row; a sitemap's pages are one link away
+                  include:
+                    type:
+                    - string
+                    - array
+                    items:
+                      type: string
+                    description: Follow only addresses that match one of these, written as in robots.txt
+                  exclude:
+                    type:
+                    - string
+                    - array
+                    items:
+                      type: string
+                    description: Leave out addresses that match one of these
+                  ignoreRobots:
+                    type: boolean
+                    description: Do not obey robots.txt, as for a site of your own
+              - $ref: '#/components/schemas/ReadOptions'
+          application/x-www-form-urlencoded:
+            schema:
+              allOf:
+              - type: object
+                properties:
+                  url:
+                    type: string
+                    description: Where to start. Links and sitemaps are followed to the pages under it
+                  urls:
+                    type:
+                    - string
+                    - array
+                    items:
+                      type: string
+                    description: 'In place of `url`: up to 10,000 pages to read, with no links followed'
+                  maxPages:
+                    type: integer
+                    description: The most pages to report, failed ones included; 1,000 by default, up to 100,000
+                  maxDepth:
+                    type: integer
+                    description: The most links to follow in a row; a sitemap's pages are one link away
+                  include:
+                    type:
+                    - string
+                    - array
+                    items:
+                      type: string
+                    description: Follow only addresses that match one of these, written as in robots.txt
+                  exclude:
+                    type:
+                    - string
+                    - array
+                    items:
+                      type: string
+                    description: Leave out addresses that match one of these
+                  ignoreRobots:
+                    type: boolean
+                    description: Do not obey robots.txt, as for a site of your own
+              - $ref: '#/components/schemas/ReadOptions'
+          multipart/form-data:
+            schema:
+              allOf:
+              - type: object
+                properties:
+                  url:
+                    type: string
+                    description: Where to start. Links and sitemaps are followed to the pages under it
+                  urls:
+                    type:
+                    - string
+                    - array
+                    items:
+                      type: string
+                    description: 'In place of `url`: up to 10,000 pages to read, with no links followed'
+                  maxPages:
+                    type: integer
+                    description: The most pages to report, failed ones included; 1,000 by default, up to 100,000
+                  maxDepth:
+                    type: integer
+                    description: The most links to follow in a row; a sitemap's pages are one link away
+                  include:
+                    type:
+                    - string
+                    - array
+                    items:
+                      type: string
+                    description: Follow only addresses that match one of these, written as in robots.txt
+                  exclude:
+                    type:
+                    - string
+                    - array
+                    items:
+                      type: string
+                    description: Leave out addresses that match one of these
+                  ignoreRobots:
+                    type: boolean
+                    description: Do not obey robots.txt, as for a site of your own
+              - $ref: '#/components/schemas/ReadOptions'
+      responses:
+        '200':
+          description: Success
+          content:
+            application/x-ndjson:
+              schema:
+                $ref: '#/components/schemas/CrawlLine'
+        default:
+          $ref: '#/components/responses/Failure'
   /tools:
     get:
       operationId: listTools
@@ -3354,6 +3533,135 @@ components:
       - removed
       - usage
       description: One result. If its page could not be read, `content` is empty and `warning` says why.
+    CrawlLine:
+      anyOf:
+      - type: object
+        properties:
+          url:
+            type: string
+          data:
+            $ref: '#/components/schemas/Data'
+        required:
+        - url
+        - data
+      - type: object
+        properties:
+          url:
+            type: string
+          error:
+            $ref: '#/components/schemas/Error'
+        required:
+        - url
+        - error
+      - type: object
+        properties:
+          summary:
+            $ref: '#/components/schemas/CrawlSummary'
+        required:
+        - summary
+    Error:
+      type: object
+      properties:
+        data:
+          type: 'null'
+        path:
+          type:
+          - string
+          - 'null'
+          description: The parameter at fault.
+        code:
+          type: integer
+          format: uint16
+          minimum: 0
+          maximum: 65535
+          description: The HTTP status.
+        name:
+          type: string
+        status:
+          type: integer
+          format: uint32
+          minimum: 0
+        message:
+          type: string
+          description: Says what to try next.
+        readableMessage:
+          type: string
+        retryAfter:
+          type:
+          - integer
+          - 'null'
+          format: uint64
+          minimum: 0
+          description: 'With a 429: the seconds to wait.'
+        retryAfterDate:
+          type:
+          - string
+          - 'null'
+      required:
+      - data
+      - code
+      - name
+      - status
+      - message
+      - readableMessage
+    CrawlSummary:
+      type: object
+      properties:
+        pages:
+          type: integer
+          format: uint
+          minimum: 0
+          description: Pages that were read.
+        failed:
+          type: integer
+          format: uint
+          minimum: 0
+        skipped:
+          $ref: '#/components/schemas/Skipped'
+        unvisited:
+          type: integer
+          format: uint
+          minimum: 0
+          description: Addresses that were found and not reached.
+        complete:
+          type: boolean
+          description: False if `maxPages` or a shutdown ended the crawl early.
+        seconds:
+          type: number
+          format: double
+      required:
+      - pages
+      - failed
+      - skipped
+      - unvisited
+      - complete
+      - seconds
+    Skipped:
+      type: object
+      properties:
+        duplicate:
+          type: integer
+          format: uint
+          minimum: 0
+        robots:
+          type: integer
+          format: uint
+          minimum: 0
+        endless:
+          type: integer
+          format: uint
+          minimum: 0
+          description: In a calendar or another family of addresses with no end.
+        outside:
+          type: integer
+          format: uint
+          minimum: 0
+          description: Excluded from a list, or redirected out of the crawl.
+      required:
+      - duplicate
+      - robots
+      - endless
+      - outside
     Webpage:
       type: object
       properties:
@@ -3677,51 +3985,6 @@ components:
       - inputTokens
       - outputTokens
       - totalTokens
-    Error:
-      type: object
-      properties:
-        data:
-          type: 'null'
-        path:
-          type:
-          - string
-          - 'null'
-          description: The parameter at fault.
-        code:
-          type: integer
-          format: uint16
-          minimum: 0
-          maximum: 65535
-          description: The HTTP status.
-        name:
-          type: string
-        status:
-          type: integer
-          format: uint32
-          minimum: 0
-        message:
-          type: string
-          description: Says what to try next.
-        readableMessage:
-          type: string
-        retryAfter:
-          type:
-          - integer
-          - 'null'
-          format: uint64
-          minimum: 0
-          description: 'With a 429: the seconds to wait.'
-        retryAfterDate:
-          type:
-          - string
-          - 'null'
-      required:
-      - data
-      - code
-      - name
-      - status
-      - message
-      - readableMessage
     ReadOptions:
       type: object
       properties:

@@ -91,7 +91,11 @@ case $target in
 esac
 case $target in
     run) [ "$family" = other ] || [ -s /etc/ssl/certs/ca-certificates.crt ] || need "CA certificates" ca-certificates ;;
-    test) has ps || need ps procps ;;
+    test)
+        has ps || need ps procps
+        has redis-server || need Redis redis-server
+        has nginx || has /usr/sbin/nginx || need nginx nginx-light
+        ;;
     lint)
         has git || need git git
         has npm || need "Node.js with npm" npm
@@ -116,4 +120,7 @@ say "Installing $missing."
 as_root apt-get update || true
 # shellcheck disable=SC2086 # A word for each package.
 apt_install $packages
+# The tests start their own, but Debian also starts these as services, and nginx on every address.
+case $packages in *redis-server*) say "If you do not want Redis as a service: systemctl disable --now redis-server" ;; esac
+case $packages in *nginx*) say "If you do not want nginx as a service on port 80: systemctl disable --now nginx" ;; esac
 [ -z "$google_chrome" ] || install_google_chrome

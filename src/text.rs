@@ -15,6 +15,12 @@ macro_rules! pattern {
 }
 pub(crate) use pattern;
 
+/// In hexadecimal.
+pub fn sha256(bytes: &[u8]) -> String {
+    let digest = ring::digest::digest(&ring::digest::SHA256, bytes);
+    digest.as_ref().iter().fold(String::new(), |text, byte| text + &format!("{byte:02x}"))
+}
+
 /// Decodes as a browser does: by a byte order mark, else by `label`, else as what the bytes look like.
 pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
     let labelled = label.and_then(|label| Encoding::for_label(label.as_bytes()));

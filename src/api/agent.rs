@@ -20,6 +20,7 @@ use super::fields::{Fields, header};
 use super::sessions::Sessions;
 use crate::agent::{self, Approvals, Question};
 use crate::failure::{Failure, Fault};
+use crate::limits::Party;
 use crate::llm::{Event, Trail};
 use crate::tools::{self, Owner, Session, SessionOptions};
 
@@ -47,7 +48,7 @@ pub async fn ask(
     }
 
     let ((trail, mut events), (approver, mut requests)) = (Trail::followed(), mpsc::channel(1));
-    let mut run = Some(agent::run(session, question, &trail, Some(approver))?.boxed());
+    let mut run = Some(Party::current().does(agent::run(session, question, &trail, Some(approver))?).boxed());
     let mut last = None;
     // The run lives inside the stream, so it ends when the caller hangs up.
     let frames = stream::poll_fn(move |context| {

@@ -1,7 +1,5 @@
 //! A request's body as named fields, whether it came as JSON, a form, multipart or a bare file.
 
-use std::time::Duration;
-
 use axum::extract::{FromRequest, Multipart, Request};
 use bytes::Bytes;
 use http::{HeaderMap, StatusCode};
@@ -11,8 +9,9 @@ use crate::failure::{Failure, Fault};
 use crate::text::{decode, shortened};
 
 pub const MAX_BODY_BYTES: usize = 102 << 20;
-const UPLOAD_TIME: Duration = Duration::from_secs(120);
 const MAX_FIELDS: usize = 1_000;
+/// A parsed value takes up to 40 times the memory of its text.
+const MAX_JSON_VALUES: usize = 200_000;
 /// Parsing more than this would hold up an async thread.
 const QUICK_BYTES: usize = 1 << 20;
 
@@ -46,9 +45,7 @@ impl<S: Sync> FromRequest<S> for Fields {
         {
             return Err(unreadable(StatusCode::PAYLOAD_TOO_LARGE, String::new()));
         }
-        let too_slow =
-            |_| Fault::TooSlow.because("The request's body took more than two minutes to arrive. Send it again.");
-        tokio::time::timeout(UPLOAD_TIME, Self::receive(request)).await.map_err(too_slow)?
+        Self::receive(request).await
     }
 }
 
@@ -78,6 +75,9 @@ impl Fields {
             return Ok(fields);
         }
         if essence.ends_with("json") || (is_vague && start.starts_with(b"{")) {
+            if json_values(start) > MAX_JSON_VALUES {
+                return Err(Fault::TooLarge.because(format!("The body has over {MAX_JSON_VALUES} values. Send fewer.")));
+            }
             fields.values = serde_json::from_str(&decode(&bytes, None)).map_err(|error| {
                 let why = shortened(&error.to_string(), 200).into_owned();
                 Fault::BadRequest("body").because(format!("The body is not a JSON object: {why}. Correct it."))
@@ -151,6 +151,17 @@ impl Fields {
             Some(_) => Err(Fault::BadRequest(name).because(format!("{name} must be one string."))),
         }
     }
+}
+
+/// Counts what opens or separates values, outside strings.
+fn json_values(json: &[u8]) -> usize {
+    let (mut count, mut in_string, mut is_escaped) = (0, false, false);
+    for byte in json {
+        in_string ^= *byte == b'"' && !is_escaped;
+        is_escaped = *byte == b'\\' && !is_escaped;
+        count += usize::from(!in_string && matches!(byte, b',' | b'[' | b'{'));
+    }
+    count
 }
 
 fn unreadable(status: StatusCode, cause: String) -> Failure {

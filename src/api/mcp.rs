@@ -35,13 +35,14 @@ impl Endpoint {
         Arc::new(Self { toolbox, stopping, services: Mutex::default() })
     }
 
-    fn service(&self) -> Service {
+    fn service(&self, owner: Owner) -> Service {
         let mut sessions = LocalSessionManager::default();
         sessions.session_config.keep_alive = Some(self.toolbox.session_idle);
         let (sessions, toolbox) = (Arc::new(sessions), self.toolbox.clone());
         // Host and Origin have been checked, by the rule of every route.
         let config = StreamableHttpServerConfig::default().disable_allowed_hosts().disable_allowed_origins();
-        let connect = move || Server::new(&toolbox, false).map_err(std::io::Error::other);
+        let connect =
+            move || Server::new(&toolbox, false).map(|server| server.of(owner)).map_err(std::io::Error::other);
         (
             StreamableHttpService::new(
                 connect,
@@ -59,7 +60,8 @@ pub async fn handle(
     mut request: Request,
 ) -> Result<Response, Failure> {
     rewrite_id(request.headers_mut(), |id| replica::check(id).map(str::to_owned))?;
-    let (service, sessions) = endpoint.services.locked().entry(owner).or_insert_with(|| endpoint.service()).clone();
+    let (service, sessions) =
+        endpoint.services.locked().entry(owner).or_insert_with(|| endpoint.service(owner)).clone();
     if !request.headers().contains_key(SESSION_ID) && sessions.sessions.read().await.len() >= MAX_CONNECTIONS {
         return Err(Fault::Unavailable.because("Too many MCP sessions are open. Close some, or try again later."));
     }

@@ -1,7 +1,9 @@
 //! The HTTP interface. Handlers parse, call and answer; every route and layer is listed here.
 
 mod access;
+mod admission;
 mod agent;
+mod crawl;
 mod envelope;
 mod error;
 mod fields;
@@ -27,16 +29,18 @@ use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
 
 pub use access::Access;
+pub use admission::Limits;
 pub use server::serve;
 
 use crate::agent::Approvals;
+use crate::crawl::Crawler;
 use crate::failure::Fault;
 use crate::tools::{Registry, Toolbox};
 
 type Shared = axum::extract::State<Arc<Toolbox>>;
 
 /// `stopping` ends the streams that would otherwise stay open through a shutdown.
-pub fn router(toolbox: Arc<Toolbox>, access: Access, stopping: CancellationToken) -> Router {
+pub fn router(toolbox: Arc<Toolbox>, access: Access, limits: Limits, stopping: CancellationToken) -> Router {
     let wrong_method = async || Fault::WrongMethod.because("This route does not take that method. See /openapi.yaml.");
     // A HEAD would cost a whole read and throw it away.
     let reading = get(read::handle).post(read::handle).head(wrong_method);
@@ -50,7 +54,10 @@ pub fn router(toolbox: Arc<Toolbox>, access: Access, stopping: CancellationToken
         .route("/agent", post(agent::ask))
         .route("/agent/approvals/{id}", post(agent::decide))
         .route_layer(Extension(Arc::new(Approvals::default())))
+        .route("/metrics", get(status::metrics))
         .route_layer(Extension(Arc::new(Registry::new(toolbox.clone()))));
+    let crawler = Crawler::new(toolbox.reader.clone());
+    let crawls = crawl::Endpoint { crawler, quotas: limits.quotas.clone(), stopping: stopping.clone() };
     let cors = access.cors();
     let guarded = Router::new()
         .route("/r", reading.clone())
@@ -59,11 +66,12 @@ pub fn router(toolbox: Arc<Toolbox>, access: Access, stopping: CancellationToken
         .route("/s", searching.clone())
         .route("/s/", searching.clone())
         .route("/s/{*query}", searching)
+        .route("/crawl", post(crawl::handle).layer(Extension(crawls)))
         .route("/tools", get(tools::list))
         .route("/tools/{name}", post(tools::call))
         .route("/mcp", any(mcp::handle).layer(Extension(mcp::Endpoint::new(toolbox.clone(), stopping))))
-        .route("/metrics", get(status::metrics))
         .merge(sessions)
+        .route_layer(from_fn_with_state(limits, admission::admit))
         .route_layer(from_fn_with_state(Arc::new(access), access::check));
     let router = guarded
         .route("/", get(read::usage))

@@ -33,6 +33,7 @@ pub async fn request(request: Request, next: Next) -> Response {
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     if failure.is_some() || !matches!(route, "/healthz" | "/readyz") {
         let (status, micros) = (response.status().as_u16(), started.elapsed().as_micros() as f64);
+        crate::metrics::request(route, status, started.elapsed());
         let fault = failure.map(|failure| tracing::field::debug(failure.fault));
         tracing::info!(request_id = id, method = method.as_str(), route, status, ms = micros / 1e3, fault, "request");
     }

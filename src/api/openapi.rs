@@ -5,6 +5,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use super::agent::Decision;
+use super::crawl::{self, CrawlLine};
 use super::envelope::Answer;
 use super::error::ErrorObject;
 use super::loader::LoadedPage;
@@ -58,6 +59,7 @@ fn document() -> Value {
     let mut paths = Map::new();
     paths.extend(reading(&mut types));
     paths.extend(searching(&mut types));
+    paths.extend([crawling(&mut types)]);
     paths.extend(tool_routes(&mut types));
     paths.extend(session_routes(&mut types));
     paths.extend(agent_routes(&mut types));
@@ -187,6 +189,18 @@ fn searching(types: &mut Types) -> [(String, Value); 2] {
         ("/s/{query}".into(), json!({"get": operation("search", summary, parameters, None, answer.clone())})),
         ("/s".into(), json!({"post": operation("searchPosted", summary, with_option_headers([]), Some(body), answer)})),
     ]
+}
+
+fn crawling(types: &mut Types) -> (String, Value) {
+    let fields = crate::crawl::FIELDS.map(|(name, shape, help)| {
+        let mut field = schema_of(shape);
+        field["description"] = help.into();
+        (name, field)
+    });
+    let (body, lines) = (body_with_options(fields.into_iter().collect()), types.of::<CrawlLine>());
+    let summary = "Read a site or a list of URLs: a JSON line for each page as it finishes, then a summary";
+    let answer = json!({crawl::MEDIA_TYPE: {"schema": lines}});
+    ("/crawl".into(), json!({"post": operation("crawl", summary, with_option_headers([]), Some(body), answer)}))
 }
 
 fn tool_routes(types: &mut Types) -> Vec<(String, Value)> {

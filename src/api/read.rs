@@ -74,7 +74,7 @@ fn source(in_path: Option<&str>, mut fields: Fields) -> Result<Source, Failure> 
     })
 }
 
-fn respond(Reading { data, from_cache, stages }: &Reading, envelope: Envelope) -> Response {
+fn respond(Reading { data, from_cache, stages, .. }: &Reading, envelope: Envelope) -> Response {
     let timings: Vec<String> =
         stages.iter().map(|(name, time)| format!("{name};dur={:.1}", time.as_secs_f64() * 1e3)).collect();
     let headers = [("x-cache", if *from_cache { "hit" } else { "miss" }), ("server-timing", &timings.join(", "))];

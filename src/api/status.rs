@@ -1,16 +1,18 @@
 //! What the service says about itself.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use axum::Json;
 use axum::extract::State;
 use axum::response::IntoResponse;
+use axum::{Extension, Json};
 use http::header::CONTENT_TYPE;
 use serde_json::{Value, json};
 
 use super::{Shared, openapi};
 use crate::browser::BrowserError;
 use crate::failure::{Failure, Fault};
+use crate::metrics::{self, Levels};
+use crate::tools::Registry;
 
 pub async fn alive() -> Json<Value> {
     Json(json!({"status": "ok"}))
@@ -30,6 +32,12 @@ pub async fn description() -> impl IntoResponse {
     ([(CONTENT_TYPE, "application/yaml")], YAML.as_str())
 }
 
-pub async fn metrics() -> impl IntoResponse {
-    ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], crate::metrics::render())
+pub async fn metrics(State(toolbox): Shared, Extension(registry): Extension<Arc<Registry>>) -> impl IntoResponse {
+    let levels = Levels {
+        cache_bytes: toolbox.reader.cached_bytes(),
+        sessions: registry.count(),
+        session_browsers: toolbox.desk.open_windows(),
+        is_store_connected: toolbox.reader.shared.as_ref().map(|shared| shared.store.is_connected()),
+    };
+    ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], metrics::render(&levels))
 }

@@ -4,7 +4,8 @@ use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::AtomicU64;
+use std::time::{Duration, Instant};
 
 use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::{Pid, Signal};
@@ -75,6 +76,10 @@ pub struct Chrome {
     pub connection: Arc<Connection>,
     /// The major version.
     pub version: String,
+    pub started: Instant,
+    pub group: Option<Pid>,
+    /// The bytes that its processes held when they were last looked at.
+    pub memory: AtomicU64,
 }
 
 impl Drop for Chrome {
@@ -126,9 +131,9 @@ impl Chrome {
         let to_chrome = pipe::Sender::from_owned_fd(to_chrome.into()).map_err(failed)?;
         let connection =
             Connection::open(to_chrome, pipe::Receiver::from_owned_fd(from_chrome.into()).map_err(failed)?);
-        let mut chrome = Self { connection, version: String::new() };
-        let complaint = tokio::spawn(main_complaint(child.stderr.take()));
         let group = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
+        let mut chrome = Self { connection, version: String::new(), started: Instant::now(), group, memory: 0.into() };
+        let complaint = tokio::spawn(main_complaint(child.stderr.take()));
         let closed = chrome.connection.closed.clone();
         reapers.spawn(async move {
             closed.cancelled().await;

@@ -5,6 +5,7 @@ mod capture;
 mod cdp;
 mod chrome;
 mod context;
+mod health;
 pub mod live;
 mod paused;
 mod pool;
@@ -36,6 +37,9 @@ pub struct Settings {
     pub queue: usize,
     /// Contexts kept ready.
     pub spares: usize,
+    /// The readers' Chrome is replaced once it is older than this, or holds more bytes.
+    pub max_age: Option<std::time::Duration>,
+    pub max_bytes: Option<u64>,
 }
 
 #[derive(Debug, Clone, thiserror::Error)]

@@ -1,6 +1,7 @@
 //! The `lectern` command.
 
 mod ask;
+mod crawl;
 mod mcp;
 mod read;
 mod read_flags;
@@ -36,6 +37,8 @@ enum Command {
     Read(read::Read),
     /// Have a language model answer a question, or do a task, on the web
     Ask(ask::Ask),
+    /// Save a site as Markdown files
+    Crawl(crawl::Crawl),
     /// Serve the tools over MCP on standard input and output
     Mcp(mcp::Mcp),
     #[command(name = worker::COMMAND, hide = true)]
@@ -47,6 +50,7 @@ pub fn run() -> ExitCode {
         Command::Serve(serve) => block_on("info,rmcp=off", serve.run()),
         Command::Read(read) => block_on("error", read.run()),
         Command::Ask(ask) => block_on("error", ask.run()),
+        Command::Crawl(crawl) => block_on("error", crawl.run()),
         Command::Mcp(mcp) => block_on("warn,rmcp=off", mcp.run()),
         Command::ConvertDocument => worker::serve().map(|()| ExitCode::SUCCESS).map_err(internal),
     };

@@ -1,6 +1,7 @@
 //! `lectern serve`.
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Args;
 use clap::builder::FalseyValueParser;
@@ -11,8 +12,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::settings::{Maybe, Settings, given, one};
 use super::{internal, stop_signal};
-use crate::api::{self, Access};
+use crate::api::{self, Access, Limits};
 use crate::failure::{Failure, Fault};
+use crate::limits::{Quota, Quotas};
+use crate::store::Store;
 use crate::{metrics, replica};
 
 const SPARE_CONTEXTS: usize = 2;
@@ -37,12 +40,24 @@ pub struct Serve {
     /// This replica's name in the ids that it gives out; by default $HOSTNAME
     #[arg(long, env = "LECTERN_REPLICA", value_name = "NAME")]
     replica: Option<Maybe<replica::Name>>,
+    /// Redis or Valkey, through which replicas share the cache, cursors and rate limits
+    #[arg(long, env = "LECTERN_REDIS_URL", value_name = "URL", hide_env_values = true)]
+    redis_url: Option<Maybe<String>>,
+    /// Requests, and pages of a crawl, that each key may have in a minute; 0 for no limit
+    #[arg(long, env = "LECTERN_RATE_LIMIT", default_value_t = 0, value_name = "N")]
+    rate_limit: u32,
+    /// Requests that each key may have under way at once; 0 for no limit
+    #[arg(long, env = "LECTERN_KEY_CONCURRENCY", default_value_t = 0, value_name = "N")]
+    key_concurrency: u16,
+    /// Seconds in which a request's body must arrive
+    #[arg(long, env = "LECTERN_UPLOAD_TIME", default_value_t = 120, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    upload_time: u32,
     #[command(flatten)]
     settings: Settings,
 }
 
 impl Serve {
-    pub async fn run(self) -> Result<ExitCode, Failure> {
+    pub async fn run(mut self) -> Result<ExitCode, Failure> {
         let stop = stop_signal()?;
         metrics::install();
         if let Some(name) = one(&self.replica) {
@@ -55,6 +70,15 @@ impl Serve {
         };
         let listener = self.bind(!access.keys.is_empty()).await?;
         let address = listener.local_addr().map_err(internal)?;
+        if let Some(url) = one(&self.redis_url) {
+            let store = Store::open(&url).await.map_err(|why| Fault::BadRequest("redis-url").because(why.to_string()));
+            self.settings.store = Some(store?);
+        }
+        let quota = Quota { per_minute: self.rate_limit, at_once: self.key_concurrency };
+        let limits = Limits {
+            quotas: Quotas::new(quota, &access.keys, self.settings.store.clone()),
+            upload_time: Duration::from_secs(self.upload_time.into()),
+        };
         let toolbox = self.settings.toolbox(SPARE_CONTEXTS)?;
         let reader = toolbox.reader.clone();
         reader.egress.reserve_port(address.port());
@@ -70,7 +94,7 @@ impl Serve {
         // The first caller should not wait for the tokenizer's tables.
         tokio::task::spawn_blocking(|| crate::paging::tokens("ready"));
         let stopping = CancellationToken::new();
-        let router = api::router(toolbox.clone(), access, stopping.clone());
+        let router = api::router(toolbox.clone(), access, limits, stopping.clone());
         api::serve(listener, router, stop.map(|()| stopping.cancel())).await;
         toolbox.stop().await;
         Ok(ExitCode::SUCCESS)

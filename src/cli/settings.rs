@@ -13,8 +13,9 @@ use crate::browser::{self, live::Desk};
 use crate::egress::{self, Allowance, Domain, DomainLists, Egress, TlsError};
 use crate::failure::{Failure, Fault};
 use crate::llm::{self, Model};
-use crate::reader::{self, Reader};
+use crate::reader::{self, Reader, SharedCache};
 use crate::search::Provider;
+use crate::store::Store;
 use crate::tools::{Policy, Toolbox};
 
 /// A value that may be empty, as an unset line of `.env` is.
@@ -73,6 +74,15 @@ pub struct Settings {
     /// Reads that may wait for the browser before one is refused
     #[arg(long, env = "LECTERN_QUEUE", default_value_t = 64, value_name = "N")]
     queue: u16,
+    /// Seconds after which the Chrome that reads is replaced; 0 for never
+    #[arg(long, env = "LECTERN_CHROME_MAX_AGE", default_value_t = 3_600, value_name = "N")]
+    chrome_max_age: u32,
+    /// The memory at which it is replaced, in MiB; 0 for never
+    #[arg(long, env = "LECTERN_CHROME_MAX_MIB", default_value_t = 2_048, value_name = "N")]
+    chrome_max_mib: u32,
+    /// Set by the command that has one.
+    #[arg(skip)]
+    pub store: Option<Arc<Store>>,
     /// The memory for cached pages, in MiB
     #[arg(long, env = "LECTERN_CACHE_MIB", default_value_t = 256, value_name = "N")]
     cache_mib: u32,
@@ -145,7 +155,11 @@ impl Settings {
             concurrency: self.concurrency.into(),
             queue: self.queue.into(),
             spares,
+            max_age: (self.chrome_max_age > 0).then(|| Duration::from_secs(self.chrome_max_age.into())),
+            max_bytes: (self.chrome_max_mib > 0).then(|| u64::from(self.chrome_max_mib) << 20),
         };
+        let reach = format!("{:?}", (&network.allow_private, &network.domains));
+        let shared = self.store.clone().map(|store| SharedCache { store, reach });
         let bad_ca = |error: TlsError| Fault::BadRequest("extra-ca").because(error.to_string());
         let search = one(&self.search_url).map(|url| Provider::new(url, &network)).transpose().map_err(bad_ca)?;
         let egress = Egress::new(network).map_err(bad_ca)?;
@@ -155,7 +169,7 @@ impl Settings {
             llm: Model::choose(self.model_settings(), egress.clone()).map(|model| model.map(Arc::new))?,
             desk: Desk::new(browser.clone(), egress.clone(), max_sessions),
             reader: Reader::new(
-                reader::Settings { browser, cache_bytes: u64::from(self.cache_mib) << 20, allow_evaluate },
+                reader::Settings { browser, cache_bytes: u64::from(self.cache_mib) << 20, allow_evaluate, shared },
                 egress,
             ),
             policy: Policy::default().narrowed(self.read_only, Some(&*tools).filter(|tools| !tools.is_empty()))?,

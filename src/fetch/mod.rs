@@ -3,6 +3,7 @@
 mod connector;
 
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 use cookie_store::{CookieStore, RawCookie};
@@ -15,6 +16,7 @@ use url::Url;
 
 use self::connector::{Client, IsPublic};
 use crate::egress::{Egress, EgressError, Route, root_cause};
+use crate::limits::{LARGE_BODY_BYTES, room_for_large_body};
 
 pub const MAX_REDIRECTS: usize = 10;
 pub const MAX_TEXT_BYTES: usize = 32 << 20;
@@ -78,6 +80,14 @@ pub struct Hop {
 impl Hop {
     pub fn header(&self, name: header::HeaderName) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
+    }
+
+    /// How long a server that is overloaded asks to be left alone, up to a day.
+    pub fn retry_after(&self) -> Option<Duration> {
+        let value = self.header(header::RETRY_AFTER).filter(|_| matches!(self.status.as_u16(), 429 | 503))?.trim();
+        let until_date =
+            || Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
+        Some(value.parse().ok().map(Duration::from_secs).or_else(until_date)?.min(Duration::from_secs(86_400)))
     }
 }
 
@@ -201,9 +211,15 @@ async fn download(
     {
         return Err(FetchError::TooLarge(limit));
     }
-    match http_body_util::Limited::new(body, limit).collect().await {
-        Ok(body) => Ok(body.to_bytes()),
-        Err(error) if error.is::<http_body_util::LengthLimitError>() => Err(FetchError::TooLarge(limit)),
-        Err(error) => Err(FetchError::BrokenBody(root_cause(&*error))),
+    let (mut body, mut bytes) = (std::pin::pin!(body), Vec::new());
+    while let Some(frame) = body.frame().await {
+        let chunk = frame.map_err(|error| FetchError::BrokenBody(root_cause(&*error)))?.into_data().unwrap_or_default();
+        match bytes.len() + chunk.len() {
+            length if length > limit => return Err(FetchError::TooLarge(limit)),
+            length if length > LARGE_BODY_BYTES => room_for_large_body().await,
+            _ => {}
+        }
+        bytes.extend_from_slice(&chunk);
     }
+    Ok(bytes.into_boxed_slice().into())
 }

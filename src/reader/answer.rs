@@ -210,10 +210,7 @@ fn describe(page: &Page, target: Option<&Target>, view: &View, options: &ReadOpt
         String::from(url)
     };
     let reported = if options.reports_final_url { &page.final_url } else { &page.url };
-    let blob = || {
-        let digest = ring::digest::digest(&ring::digest::SHA256, page.bytes());
-        digest.as_ref().iter().fold("blob:".to_owned(), |url, byte| url + &format!("{byte:02x}"))
-    };
+    let blob = || format!("blob:{}", crate::text::sha256(page.bytes()));
     let fetched_at = jiff::Timestamp::try_from(page.fetched_at).ok();
     Data {
         title: metadata.title.clone(),

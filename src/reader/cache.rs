@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, WeakShared};
@@ -17,8 +17,10 @@ use super::{Loaded, ReadError, Target};
 use crate::sync::Locked;
 
 const FRESH_FOR: Duration = Duration::from_secs(3_600);
+/// A stale page is worth keeping if the target can say that it still stands.
+const REVALIDATED_FOR: Duration = Duration::from_secs(24 * 3_600);
 /// How long the copy behind a cursor outlives its last use.
-const COPY_LIFE: Duration = Duration::from_secs(600);
+pub const COPY_LIFE: Duration = Duration::from_secs(600);
 
 /// The options are whole in the key, domain lists included, so a hit has passed the same policy as its caller's.
 pub type Key = (Target, LoadOptions);
@@ -33,6 +35,34 @@ pub struct Cache {
     loading: Mutex<HashMap<(Key, Option<Duration>), WeakShared<Loading>>>,
 }
 
+/// How much longer a page is kept.
+pub fn life_of(page: &Page) -> Duration {
+    let whole = if page.validators.is_some() { REVALIDATED_FOR } else { FRESH_FOR };
+    whole.saturating_sub(page.fetched_at.elapsed().unwrap_or_default())
+}
+
+pub fn is_fresh(page: &Page, max_age: Option<Duration>) -> bool {
+    // Another replica's clock may be ahead of ours.
+    page.fetched_at.elapsed().unwrap_or_default() < max_age.unwrap_or(FRESH_FOR).min(FRESH_FOR)
+}
+
+/// With its address, which is held several times over and may be longer than the page.
+fn weight(page: &Page) -> usize {
+    page.size() + 4 * page.url.as_ref().map_or(0, |url| url.as_str().len())
+}
+
+struct PageLife;
+
+impl moka::Expiry<Key, Arc<Page>> for PageLife {
+    fn expire_after_create(&self, _: &Key, page: &Arc<Page>, _: Instant) -> Option<Duration> {
+        Some(life_of(page))
+    }
+
+    fn expire_after_update(&self, _: &Key, page: &Arc<Page>, _: Instant, _: Option<Duration>) -> Option<Duration> {
+        Some(life_of(page))
+    }
+}
+
 fn bounded<K: Eq + Hash + Send + Sync + 'static, V: Clone + Send + Sync + 'static>(
     bytes: u64,
     size: fn(&V) -> usize,
@@ -45,11 +75,16 @@ fn bounded<K: Eq + Hash + Send + Sync + 'static, V: Clone + Send + Sync + 'stati
 impl Cache {
     pub fn new(bytes: u64) -> Self {
         Self {
-            pages: bounded(bytes / 2, |page: &Arc<Page>| page.size()).time_to_live(FRESH_FOR).build(),
+            pages: bounded(bytes / 2, |page: &Arc<Page>| weight(page)).expire_after(PageLife).build(),
             views: bounded(bytes / 4, |view: &Arc<View>| view.size()).time_to_idle(COPY_LIFE).build(),
-            copies: bounded(bytes / 4, |(_, page): &(_, Arc<Page>)| page.size()).time_to_idle(COPY_LIFE).build(),
+            copies: bounded(bytes / 4, |(_, page): &(_, Arc<Page>)| weight(page)).time_to_idle(COPY_LIFE).build(),
             loading: Mutex::default(),
         }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.pages.run_pending_tasks();
+        self.pages.weighted_size() + self.views.weighted_size() + self.copies.weighted_size()
     }
 
     /// Joins the load that is under way, or starts one. It runs for as long as anyone waits for it, and no longer.

@@ -17,6 +17,10 @@ pub enum ReadError {
     Option { name: &'static str, message: String },
     #[error("Target URL returned error {}: {}. {}", .0.as_u16(), .0.canonical_reason().unwrap_or("Unknown"), advice(*.0))]
     Status(StatusCode),
+    #[error("Target URL returned error {}: {}. Try again in {} s, as it asks.", .0.as_u16(), .0.canonical_reason().unwrap_or("Unknown"), .1.as_secs())]
+    SlowDown(StatusCode, std::time::Duration),
+    #[error("The site's robots.txt answered {}, which tells a crawler to stay away. Try again later, or set ignoreRobots.", .0.as_u16())]
+    NoRobots(StatusCode),
     #[error("{}The target answered with a bot wall or CAPTCHA, not the page. Try your own cookies or X-Proxy-Url, or another source.", prefix(*.0))]
     BotWall(StatusCode),
     #[error(
@@ -89,13 +93,19 @@ impl ReadError {
             | Self::Fetch(FetchError::TooLarge(_))
             | Self::Document(DocumentError::TooLarge(_))
             | Self::Extract(ExtractError::Dom(DomError::TooManyNodes)) => Fault::TooLarge,
-            Self::Robots(_) => Fault::Robots,
+            Self::Robots(_) | Self::NoRobots(_) => Fault::Robots,
             Self::OverBudget { .. } => Fault::OverBudget,
             Self::StaleCursor | Self::Section(SectionError::Changed(_)) => Fault::Changed,
             Self::Browser(Busy | Lost | NoSandbox | NotInstalled | Start { .. }) => Fault::Unavailable,
             Self::Internal(_) => Fault::Internal,
             _ => Fault::Unreadable,
         }
+    }
+}
+
+impl From<crate::limits::Full> for ReadError {
+    fn from(_: crate::limits::Full) -> Self {
+        BrowserError::Busy.into()
     }
 }
 

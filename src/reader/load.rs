@@ -9,6 +9,7 @@ use url::Url;
 
 use super::options::{EngineChoice, LoadOptions};
 use super::page::{Body, Page};
+use super::revalidate::Validators;
 use super::{ReadError, Reader, Target};
 use crate::browser::{BrowserError, INSTALL_HINT, Job, Rendered};
 use crate::egress::EgressError;
@@ -59,8 +60,14 @@ impl Load<'_> {
             }
             fetched => fetched?,
         };
+        self.page_of(url, fetched).await
+    }
 
+    pub async fn page_of(&self, url: Url, fetched: Fetched) -> Result<Page, ReadError> {
         let status = fetched.last.status;
+        if let Some(pause) = fetched.last.retry_after() {
+            return Err(ReadError::SlowDown(status, pause));
+        }
         let is_turned_away = matches!(status.as_u16(), 403 | 406 | 412 | 418 | 999)
             || (matches!(status.as_u16(), 429 | 503)
                 && can_change_when_rendered(&String::from_utf8_lossy(&fetched.body)));
@@ -83,6 +90,7 @@ impl Load<'_> {
             Some(url.clone()),
         );
         (page.status, page.final_url) = (Some(status), Some(fetched.last.url.clone()));
+        page.validators = Validators::of(&fetched);
         page.last_modified = fetched.last.header(header::LAST_MODIFIED).map(str::to_owned);
         match &page.body {
             Body::Html(html) if self.wants_rendering(html, &fetched) => self.render_fetched(&url, fetched, page).await,

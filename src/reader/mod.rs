@@ -4,11 +4,15 @@ mod answer;
 mod cache;
 mod cursor;
 mod data;
+mod entry;
 mod error;
+mod links;
 mod load;
 pub mod options;
 mod page;
+mod revalidate;
 mod robots;
+mod shared;
 mod target;
 mod view;
 pub mod worker;
@@ -18,17 +22,17 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use futures_util::FutureExt;
-use tokio::sync::Semaphore;
 
+pub use cursor::Cursor;
 pub use data::{Data, Links, Usage};
 pub use error::ReadError;
 pub use options::ReadOptions;
 pub use page::Engine;
+pub use shared::SharedCache;
 pub use target::Target;
 
 use self::answer::Views;
 use self::cache::{Cache, Key};
-use self::cursor::Cursor;
 use self::load::{Deadline, Load};
 use self::page::{Body, Page};
 use self::robots::Robots;
@@ -37,17 +41,22 @@ use crate::browser::{self, Browser};
 use crate::egress::Egress;
 use crate::extract::Verdict;
 use crate::fetch::Fetcher;
+use crate::limits::{Full, Party, Turns};
+use crate::metrics;
 
 /// Conversions at once for each core. More than one, so that a heavy page does not hold up light ones.
 const CONVERSIONS_PER_CORE: usize = 4;
 /// Loads at once, rendered or not. Each may hold a download in memory.
 const MAX_LOADS: usize = 256;
+/// Those who wait for a conversion hold their input, so they have a bound too.
+const MAX_WAITING: usize = 512;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Settings {
     pub browser: browser::Settings,
     pub cache_bytes: u64,
     pub allow_evaluate: bool,
+    pub shared: Option<SharedCache>,
 }
 
 pub enum Source {
@@ -83,6 +92,7 @@ pub struct Reading {
     pub data: Data,
     pub from_cache: bool,
     pub stages: Vec<(&'static str, Duration)>,
+    page: Arc<Page>,
 }
 
 /// A page, with the view that was made to judge it.
@@ -101,8 +111,9 @@ pub struct Reader {
     pub fetcher: Fetcher,
     cache: Cache,
     robots: Robots,
-    loads: Semaphore,
-    conversions: Arc<Semaphore>,
+    loads: Turns,
+    conversions: Turns,
+    pub shared: Option<SharedCache>,
     allow_evaluate: bool,
 }
 
@@ -114,21 +125,38 @@ impl Reader {
             fetcher: Fetcher::new(egress.clone()),
             cache: Cache::new(settings.cache_bytes),
             robots: Robots::new(),
-            loads: Semaphore::new(MAX_LOADS),
-            conversions: Arc::new(Semaphore::new(cores * CONVERSIONS_PER_CORE)),
+            loads: Turns::new("loads", MAX_LOADS, MAX_LOADS),
+            conversions: Turns::new("conversions", cores * CONVERSIONS_PER_CORE, MAX_WAITING),
+            shared: settings.shared,
             allow_evaluate: settings.allow_evaluate,
             egress,
         })
     }
 
-    pub async fn read(self: &Arc<Self>, source: Source, mut options: ReadOptions) -> Result<Reading, ReadError> {
+    pub fn cached_bytes(&self) -> u64 {
+        self.cache.bytes()
+    }
+
+    pub async fn read(self: &Arc<Self>, source: Source, options: ReadOptions) -> Result<Reading, ReadError> {
+        let party = Party::current().reading(source.target().map(|target| &target.url));
+        let outcome = party.does(self.answer(source, options)).await;
+        match &outcome {
+            Ok(Reading { data, from_cache, stages, .. }) => {
+                metrics::read(data.engine, data.verdict, *from_cache, stages)
+            }
+            Err(error) => metrics::failed_read(error.fault()),
+        }
+        outcome
+    }
+
+    async fn answer(self: &Arc<Self>, source: Source, mut options: ReadOptions) -> Result<Reading, ReadError> {
         let (started, deadline) = (Instant::now(), Deadline::after(options.timeout));
         self.admit(&source, &mut options, deadline).await?;
         let target = source.target().cloned();
         let cursor = options.cursor.as_deref().map(Cursor::parse).transpose()?;
         let wanted = Views::wanted(&options, options.page_number.or(target.as_ref().and_then(Target::page_number)));
 
-        let stored = self.stored(&source, &options, cursor.as_ref());
+        let stored = self.stored(&source, &options, cursor.as_ref()).await;
         let from_cache = stored.is_some();
         let loaded = match (stored, source) {
             (Some(page), _) => Loaded { page, view: None, is_stored: true, convert_time: Duration::ZERO },
@@ -155,9 +183,10 @@ impl Reader {
         let compose = move || answer::compose(&page, reported.as_ref(), &views, &options, cursor.as_ref());
         let data = if is_ready { compose()? } else { self.compute(compose).await? };
         if data.next_cursor.is_some() {
-            self.cache.copies.insert(loaded.page.id, (target.as_ref().map(Target::page), loaded.page));
+            self.keep_copy(target.as_ref().map(Target::page), loaded.page.clone()).await;
         }
-        Ok(Reading { data, from_cache, stages: vec![("load", load_time), ("convert", started.elapsed() - load_time)] })
+        let stages = vec![("load", load_time), ("convert", started.elapsed() - load_time)];
+        Ok(Reading { data, from_cache, stages, page: loaded.page })
     }
 
     /// The checks that hold for a cached page as much as for a new one.
@@ -187,22 +216,44 @@ impl Reader {
             }
         }
         match &options.robots_agent {
-            Some(agent) => deadline.bound(self.robots.check(&self.fetcher, target, agent, &options.load)).await,
+            Some(agent) => deadline.bound(self.check_robots(target, agent, &options.load)).await,
             None => Ok(()),
         }
     }
 
-    fn stored(&self, source: &Source, options: &ReadOptions, cursor: Option<&Cursor>) -> Option<Arc<Page>> {
+    /// The copy that a cursor points into, or else a fresh page.
+    async fn stored(&self, source: &Source, options: &ReadOptions, cursor: Option<&Cursor>) -> Option<Arc<Page>> {
         let target = source.target().map(Target::page);
-        if let Some((read_for, page)) = cursor.and_then(|cursor| self.cache.copies.get(&cursor.page))
-            && read_for == target
+        if let Some(cursor) = cursor
+            && let Some(page) = self.copy(cursor, target.as_ref()).await
             && page.final_url.as_ref().is_none_or(|url| self.egress.check_document(url, &options.load.route).is_ok())
         {
             return Some(page);
         }
         let may_share = matches!(source, Source::Url(_)) && !options.no_cache && !options.load.is_personal();
-        let page = self.cache.pages.get(&(target.filter(|_| may_share)?, options.load.clone()))?;
-        options.max_age.is_none_or(|most| page.fetched_at.elapsed().is_ok_and(|age| age < most)).then_some(page)
+        let key = (target.filter(|_| may_share)?, options.load.clone());
+        let own = self.cache.pages.get(&key);
+        if own.as_ref().is_some_and(|page| cache::is_fresh(page, options.max_age)) {
+            return own;
+        }
+        let shared = Box::pin(self.shared.as_ref()?.page(&key)).await;
+        let page = shared.filter(|page| own.is_none_or(|own| own.fetched_at < page.fetched_at))?;
+        self.cache.pages.insert(key, page.clone());
+        cache::is_fresh(&page, options.max_age).then_some(page)
+    }
+
+    async fn copy(&self, cursor: &Cursor, target: Option<&Target>) -> Option<Arc<Page>> {
+        match self.cache.copies.get(&cursor.page) {
+            Some((read_for, page)) => (read_for.as_ref() == target).then_some(page),
+            None => Box::pin(self.shared.as_ref()?.copy(&cursor.page, target)).await,
+        }
+    }
+
+    async fn keep_copy(&self, read_for: Option<Target>, page: Arc<Page>) {
+        if let Some(shared) = &self.shared {
+            Box::pin(shared.keep_copy(read_for.as_ref(), &page)).await;
+        }
+        self.cache.copies.insert(page.id, (read_for, page));
     }
 
     async fn load_shared(
@@ -216,20 +267,23 @@ impl Reader {
         let may_store = !options.do_not_store && !options.load.is_personal();
         let may_join =
             may_store && !options.no_cache && options.max_age != Some(Duration::ZERO) && view.page_number.is_none();
-        let start = || self.clone().load(key.clone(), view, may_store, deadline).boxed();
+        let stale = self.cache.pages.get(&key).filter(|_| !options.no_cache);
+        // Whichever caller drives a shared load, it stays the work of the one who began it.
+        let start = || Party::current().does(self.clone().load(key.clone(), stale, view, may_store, deadline)).boxed();
         if may_join { self.cache.share(key.clone(), options.timeout, start).await } else { start().await }
     }
 
     async fn load(
         self: Arc<Self>,
         key: Key,
+        stale: Option<Arc<Page>>,
         view: ViewOptions,
         may_store: bool,
         deadline: Deadline,
     ) -> Result<Loaded, ReadError> {
-        let _slot = self.loads.try_acquire().map_err(|_| browser::BrowserError::Busy)?;
+        let _slot = tokio::time::timeout_at(deadline.at, self.loads.take()).await.unwrap_or(Err(Full))?;
         let load = Load { reader: &self, options: &key.1, deadline };
-        let page = load.page(&key.0).await?;
+        let page = load.renewed(&key.0, stale.as_deref()).await?;
         let (url, was_plain) = (page.url.clone(), page.engine() == Engine::Direct);
         let mut loaded = match (self.judge(page, &view, deadline).await, url) {
             // The wall may have been meant only for clients that are not browsers.
@@ -245,7 +299,10 @@ impl Reader {
         {
             loaded.is_stored = true;
             self.cache.views.insert((loaded.page.id, options), view);
-            self.cache.pages.insert(key, loaded.page.clone());
+            self.cache.pages.insert(key.clone(), loaded.page.clone());
+            if let Some(shared) = &self.shared {
+                shared.keep_page(&key, &loaded.page).await;
+            }
         }
         Ok(loaded)
     }
@@ -282,7 +339,7 @@ impl Reader {
         let document = match &loaded.page.body {
             Body::File(file) if file.kind.is_binary() => {
                 let converting = async {
-                    let _turn = self.conversions.acquire().await;
+                    let _turn = self.conversions.take().await?;
                     worker::convert(file, options.page_number.take()).await
                 };
                 Some(tokio::time::timeout_at(deadline.at, converting).await.map_err(|_| ReadError::TooCostly)??)
@@ -302,7 +359,7 @@ impl Reader {
         &self,
         work: impl FnOnce() -> Result<T, ReadError> + Send + 'static,
     ) -> Result<T, ReadError> {
-        let turn = self.conversions.clone().acquire_owned().await;
+        let turn = self.conversions.take().await?;
         let done = tokio::task::spawn_blocking(move || (work(), turn).0).await;
         done.map_err(|error| ReadError::Internal(error.to_string()))?
     }

@@ -9,6 +9,7 @@ use serde::Serialize;
 use url::Url;
 
 use super::ReadError;
+use super::revalidate::Validators;
 use crate::browser::Picture;
 use crate::documents::{self, Kind};
 use crate::fetch::{MAX_FILE_BYTES, MAX_TEXT_BYTES};
@@ -24,6 +25,7 @@ pub enum Engine {
 /// Random, so that a cursor that holds one is a key to that copy of the page.
 pub type PageId = [u8; 16];
 
+#[derive(Clone)]
 pub struct Page {
     pub id: PageId,
     /// The address that was asked for, once its scheme was settled. Posted content may have none.
@@ -32,6 +34,8 @@ pub struct Page {
     /// `None` for posted content.
     pub status: Option<StatusCode>,
     pub last_modified: Option<String>,
+    /// Only where the target's one answer is the whole page.
+    pub validators: Option<Validators>,
     pub fetched_at: SystemTime,
     pub body: Body,
     pub is_partial: bool,
@@ -40,6 +44,7 @@ pub struct Page {
     pub pageshot: Option<Picture>,
 }
 
+#[derive(Clone)]
 pub enum Body {
     Html(String),
     Snapshot(String),
@@ -88,6 +93,7 @@ impl Page {
             url,
             status: None,
             last_modified: None,
+            validators: None,
             fetched_at: SystemTime::now(),
             body,
             is_partial: false,

@@ -1,4 +1,4 @@
-//! robots.txt, for callers who ask that it be obeyed.
+//! robots.txt, for crawls and for callers who ask that it be obeyed.
 
 use std::time::Duration;
 
@@ -7,8 +7,8 @@ use texting_robots::Robot;
 use url::Url;
 
 use super::options::LoadOptions;
-use super::{ReadError, Target};
-use crate::fetch::{Fetcher, Identity};
+use super::{ReadError, Reader, Target};
+use crate::fetch::{FetchError, Identity};
 
 /// RFC 9309 lets a crawler stop at 500 KiB.
 const MAX_BYTES: usize = 512 << 10;
@@ -20,41 +20,53 @@ impl Robots {
         let builder = moka::sync::Cache::builder().max_capacity(16 << 20).time_to_live(Duration::from_secs(3_600));
         Self(builder.weigher(|_, rules: &Bytes| rules.len() as u32 + 256).build())
     }
+}
 
-    pub async fn check(
+impl Reader {
+    /// For one page that a caller has named, rules that cannot be had forbid nothing.
+    pub(super) async fn check_robots(
         &self,
-        fetcher: &Fetcher,
         target: &Target,
         agent: &str,
         options: &LoadOptions,
     ) -> Result<(), ReadError> {
-        let mut rules = None;
-        for url in [Some(target.url.clone()), target.over_http()].into_iter().flatten() {
-            rules = self.rules(fetcher, &url, options).await;
-            if rules.is_some() {
-                break;
-            }
-        }
-        let robot = rules.and_then(|rules| Robot::new(agent, &rules).ok());
-        if robot.is_none_or(|robot| robot.allowed(target.url.as_str())) {
-            Ok(())
-        } else {
-            Err(ReadError::Robots(agent.to_owned()))
+        match self.robot(target, agent, options).await {
+            Ok(Some(robot)) if !robot.allowed(target.url.as_str()) => Err(ReadError::Robots(agent.to_owned())),
+            _ => Ok(()),
         }
     }
 
-    /// `None` if the site cannot be reached, which the read itself will then report.
-    async fn rules(&self, fetcher: &Fetcher, page: &Url, options: &LoadOptions) -> Option<Bytes> {
-        let url = page.join("/robots.txt").ok()?;
-        if let Some(rules) = self.0.get(&url) {
-            return Some(rules);
+    /// The site's rules for `agent`. It fails where RFC 9309 tells a crawler to stay away: the site is down or broken.
+    pub async fn robot(&self, target: &Target, agent: &str, options: &LoadOptions) -> Result<Option<Robot>, ReadError> {
+        let rules = match (self.rules(&target.url, options).await, target.over_http()) {
+            (Err(ReadError::Fetch(_)), Some(plain)) => self.rules(&plain, options).await,
+            (rules, _) => rules,
+        };
+        match rules {
+            Ok(rules) => Ok(Robot::new(agent, &rules).ok()),
+            // A site may hang up on all but browsers, and the read can still succeed.
+            Err(ReadError::Fetch(error)) if !matches!(error, FetchError::Egress(_)) => Ok(None),
+            Err(error) => Err(error),
         }
-        let fetched = fetcher.get(&url, &Identity::default(), &options.route).await.ok()?;
-        let kept = if fetched.last.status.is_success() { fetched.body.len().min(MAX_BYTES) } else { 0 };
+    }
+
+    async fn rules(&self, page: &Url, options: &LoadOptions) -> Result<Bytes, ReadError> {
+        let url = page.join("/robots.txt").map_err(|_| FetchError::BadRedirect)?;
+        if let Some(rules) = self.robots.0.get(&url) {
+            return Ok(rules);
+        }
+        let fetched = self.fetcher.get(&url, &Identity::default(), &options.route).await?;
+        let status = fetched.last.status;
+        if let Some(pause) = fetched.last.retry_after() {
+            return Err(ReadError::SlowDown(status, pause));
+        } else if status.is_server_error() {
+            return Err(ReadError::NoRobots(status));
+        }
+        let kept = if status.is_success() { fetched.body.len().min(MAX_BYTES) } else { 0 };
         let rules = Bytes::copy_from_slice(&fetched.body[..kept]);
-        if !options.is_personal() && !fetched.last.status.is_server_error() {
-            self.0.insert(url, rules.clone());
+        if !options.is_personal() {
+            self.robots.0.insert(url, rules.clone());
         }
-        Some(rules)
+        Ok(rules)
     }
 }

@@ -40,6 +40,10 @@ impl Registry {
         sessions
     }
 
+    pub fn count(&self) -> usize {
+        self.current().len()
+    }
+
     /// Returns the id.
     pub fn create(&self, owner: Owner, options: SessionOptions) -> Result<String, Failure> {
         let session = Arc::new(Session::new(&self.toolbox, options)?);

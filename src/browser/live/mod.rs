@@ -108,6 +108,10 @@ impl Desk {
         Ok(window)
     }
 
+    pub fn open_windows(&self) -> usize {
+        self.windows.locked().values().filter(|window| window.strong_count() > 0).count()
+    }
+
     pub async fn stop(&self) {
         self.supervisor.stop().await;
     }

@@ -1,10 +1,12 @@
 pub mod model;
+mod servers;
 mod service;
 mod session;
 mod site;
 
 use std::time::Duration;
 
+pub use servers::{Proxy, Redis};
 pub use service::{Lectern, Reply, Sending, command, processes_in};
 pub use site::{Site, page, slowly};
 

@@ -73,6 +73,13 @@ impl Lectern {
         self.get(&format!("/r/{}", url.as_ref()))
     }
 
+    /// The sum of the series whose line starts with `name`.
+    pub async fn metric(&self, name: &str) -> f64 {
+        let metrics = self.get("/metrics").reply().await;
+        let lines = metrics.ok().text.lines().filter(|line| line.starts_with(name));
+        lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+    }
+
     pub fn log(&self) -> String {
         self.log.lock().unwrap().clone()
     }

@@ -1,0 +1,71 @@
+//! `/crawl`: a JSON line for each page as it finishes, and then a summary.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use axum::Extension;
+use axum::body::Body;
+use axum::response::{IntoResponse, Response};
+use futures_util::stream;
+use http::header::CONTENT_TYPE;
+use http::{HeaderMap, Uri};
+use schemars::JsonSchema;
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+
+use super::envelope::to_json;
+use super::error::ErrorObject;
+use super::fields::{Fields, header};
+use crate::crawl::{Crawler, Event, Plan, Summary};
+use crate::failure::Failure;
+use crate::limits::Quotas;
+use crate::reader::{Data, ReadOptions};
+use crate::tools::Owner;
+
+pub const MEDIA_TYPE: &str = "application/x-ndjson";
+
+#[derive(Clone)]
+pub struct Endpoint {
+    pub crawler: Arc<Crawler>,
+    pub quotas: Arc<Quotas>,
+    pub stopping: CancellationToken,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum CrawlLine {
+    Page { url: String, data: Box<Data> },
+    Failed { url: String, error: ErrorObject },
+    End { summary: Summary },
+}
+
+pub async fn handle(
+    Extension(endpoint): Extension<Endpoint>,
+    Extension(Owner(key)): Extension<Owner>,
+    uri: Uri,
+    headers: HeaderMap,
+    mut fields: Fields,
+) -> Result<Response, Failure> {
+    fields.add_query(&uri);
+    let options = ReadOptions::parse(|name| header(&headers, name), &fields.values)?;
+    let crawl = endpoint.crawler.start(Plan::parse(&fields.values, options)?, key).await?;
+    // The crawl moves only when the caller takes a line, and ends when the caller hangs up.
+    let lines = stream::unfold(Some((crawl, endpoint)), move |state| async move {
+        let (mut crawl, endpoint) = state?;
+        let next = async {
+            let event = crawl.next().await?;
+            endpoint.quotas.pace(key).await;
+            Some(event)
+        };
+        let event = endpoint.stopping.run_until_cancelled(next).await;
+        let is_cut_short = event.is_none();
+        let line = match event.flatten() {
+            Some(Event::Read { url, data: Some(data), .. }) => CrawlLine::Page { url, data },
+            Some(Event::Failed { url, failure }) => CrawlLine::Failed { url, error: (&failure).into() },
+            _ => CrawlLine::End { summary: crawl.summary(is_cut_short) },
+        };
+        let rest = (!matches!(line, CrawlLine::End { .. })).then_some((crawl, endpoint));
+        Some((Ok::<_, Infallible>(to_json(&line) + "\n"), rest))
+    });
+    Ok(([(CONTENT_TYPE, MEDIA_TYPE)], [("x-accel-buffering", "no")], Body::from_stream(lines)).into_response())
+}

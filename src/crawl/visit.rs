@@ -1,0 +1,152 @@
+//! One page of a crawl: ask robots.txt, wait for the host, read, and try again where that can help.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use texting_robots::Robot;
+use tokio::sync::OnceCell;
+use url::{Origin, Url};
+
+use super::hosts::{Host, LONGEST_PAUSE};
+use super::plan::{Plan, Seeds};
+use super::{Crawler, traps};
+use crate::browser::BrowserError;
+use crate::extract::Verdict;
+use crate::reader::{Data, ReadError, ReadOptions, Source, Target};
+use crate::sync::Locked;
+use crate::text::sha256;
+
+const ATTEMPTS: u32 = 4;
+/// Doubled with each attempt, where nobody has said how long to wait.
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
+const FILE_TIME: Duration = Duration::from_secs(30);
+
+/// All that a crawl needs of a page to go on from it, so that a later run need not read it again.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Memo {
+    pub final_url: Url,
+    pub links: Vec<Url>,
+    /// Digests of the page as it was loaded, of its whole content, and of its words alone.
+    pub source: String,
+    pub content: Option<String>,
+    pub wording: String,
+}
+
+struct Site {
+    host: Arc<Host>,
+    robot: OnceCell<Option<Robot>>,
+}
+
+pub struct Visitor {
+    crawler: Arc<Crawler>,
+    pub plan: Plan,
+    sites: Mutex<HashMap<Origin, Arc<Site>>>,
+}
+
+impl Visitor {
+    pub fn new(crawler: Arc<Crawler>, plan: Plan) -> Arc<Self> {
+        Arc::new(Self { crawler, plan, sites: Mutex::default() })
+    }
+
+    pub async fn visit(&self, target: Target) -> Result<(Box<Data>, Memo), ReadError> {
+        let (reader, site) = (&self.crawler.reader, self.site(&target.url));
+        let delay = self.check_robots(&target).await?;
+        let read = || reader.read(Source::Url(target.clone()), self.options_for(&target.url));
+        let reading = politely(&site.host, delay, read).await?;
+        let final_url = reading.data.final_url.as_deref().and_then(|url| Target::parse(url).ok());
+        let arrived = final_url.unwrap_or_else(|| target.clone()).page();
+        if arrived.url.origin() == target.url.origin() {
+            self.check_robots(&arrived).await?;
+        }
+        let leads = match self.plan.seeds {
+            Seeds::Site(_) => reader.leads(&reading).await?,
+            Seeds::List(_) => Default::default(),
+        };
+        let data = Box::new(reading.data);
+        let text = [&data.content, &data.text, &data.html].into_iter().flatten().next().map_or("", String::as_str);
+        let is_whole = data.verdict == Verdict::Ok && !data.truncated && !text.is_empty();
+        let (content, wording) = (is_whole.then(|| sha256(text.as_bytes())), traps::wording(text));
+        Ok((data, Memo { final_url: arrived.url, links: leads.links, source: leads.digest, content, wording }))
+    }
+
+    pub async fn declared_sitemaps(&self, start: &Url) -> Vec<Url> {
+        let site = self.site(start);
+        let robot = self.robot(&site, &Target { url: start.clone(), may_be_http: false }).await.ok().flatten();
+        robot.iter().flat_map(|robot| &robot.sitemaps).filter_map(|address| start.join(address).ok()).collect()
+    }
+
+    /// A file that the site at `start` has pointed to.
+    pub async fn fetch(&self, url: &Url, start: &Url) -> Option<Bytes> {
+        let mut load = self.options_for(url).load;
+        load.route.public_only |= url.origin() != start.origin();
+        let site = self.site(url);
+        let _turn = site.host.turn(Duration::ZERO).await.ok()?;
+        let fetching = self.crawler.reader.fetcher.get(url, &load.identity, &load.route);
+        let fetched = tokio::time::timeout(FILE_TIME, fetching).await.ok()?.ok()?;
+        fetched.last.status.is_success().then_some(fetched.body)
+    }
+
+    fn site(&self, url: &Url) -> Arc<Site> {
+        let host = || self.crawler.hosts.get(url, &self.plan.options.load.route);
+        let mut sites = self.sites.locked();
+        sites.entry(url.origin()).or_insert_with(|| Arc::new(Site { host: host(), robot: OnceCell::new() })).clone()
+    }
+
+    /// The caller's cookies and headers are for the site that it named, not for one that this leads to.
+    fn options_for(&self, url: &Url) -> ReadOptions {
+        let mut options = self.plan.options.clone();
+        if let Seeds::Site(start) = &self.plan.seeds {
+            let is_upgrade = url.scheme() == "https" && url.authority() == start.url.authority();
+            let named = [Some(start.url.clone()), start.over_http()];
+            if !is_upgrade && named.iter().flatten().all(|named| named.origin() != url.origin()) {
+                options.load.identity.cookies.clear();
+                options.load.identity.headers.clear();
+            }
+        }
+        options
+    }
+
+    /// Returns the site's `Crawl-delay`.
+    async fn check_robots(&self, target: &Target) -> Result<Duration, ReadError> {
+        let Some(agent) = &self.plan.agent else { return Ok(Duration::ZERO) };
+        match self.robot(&self.site(&target.url), target).await? {
+            Some(robot) if !robot.allowed(target.url.as_str()) => Err(ReadError::Robots(agent.clone())),
+            robot => Ok(robot.and_then(|it| Duration::try_from_secs_f32(it.delay?).ok()).unwrap_or_default()),
+        }
+    }
+
+    async fn robot<'a>(&self, site: &'a Site, target: &Target) -> Result<Option<&'a Robot>, ReadError> {
+        let (agent, load) = (self.plan.agent.as_deref().unwrap_or("*"), &self.plan.options.load);
+        let ask = || async {
+            let asking = tokio::time::timeout(FILE_TIME, self.crawler.reader.robot(target, agent, load));
+            asking.await.unwrap_or(Err(ReadError::TimedOut(FILE_TIME.as_secs())))
+        };
+        site.robot.get_or_try_init(|| politely(&site.host, Duration::ZERO, ask)).await.map(Option::as_ref)
+    }
+}
+
+async fn politely<T, F: Future<Output = Result<T, ReadError>>>(
+    host: &Host,
+    gap: Duration,
+    request: impl Fn() -> F,
+) -> Result<T, ReadError> {
+    let mut attempt = 0;
+    loop {
+        let _turn = host.turn(gap).await?;
+        let outcome = request().await;
+        let pause = match &outcome {
+            Err(ReadError::SlowDown(_, pause)) => *pause,
+            Err(ReadError::Status(status)) if status.as_u16() == 429 => FIRST_PAUSE * (1 << attempt),
+            Err(ReadError::Browser(BrowserError::Busy | BrowserError::Lost)) => FIRST_PAUSE * (4 << attempt),
+            _ => return outcome,
+        };
+        host.pause(pause);
+        attempt += 1;
+        if attempt == ATTEMPTS || pause > LONGEST_PAUSE {
+            return outcome;
+        }
+    }
+}
