@@ -149,7 +149,12 @@ impl Writer {
             || node.subtree().skip(1).any(|it| matches!(role_of(it), Role::Listener(_)))
                 && !matches!(role, "link" | "button");
         let content = if value.is_some() || is_nesting { String::new() } else { roles::content(node) };
-        let own = roles::own_name(node);
+        let mut own = roles::own_name(node);
+        // A label that only repeats the content, perhaps cut short, would say it twice.
+        let stem = own.trim_end_matches(['…', '.']);
+        if !stem.is_empty() && content.starts_with(stem) {
+            own.clear();
+        }
         let (name, tail) = match value {
             Some(value) => (own, value),
             None if content.len() > LONGEST_NAME => (own, content),

@@ -43,7 +43,7 @@ async fn the_snapshot_has_roles_names_states_and_values() {
 async fn code_keeps_its_indent_and_wrappers_add_no_lines() {
     let html = "<div id=root><pre>if a:\n    <b>b</b>()</pre><a href=#1 role=doc-noteref>Note</a>
         <div role=tab><a href=#2>Specs</a></div><div onclick=''><button>Only</button></div>
-        <button class='p-2 round'><svg class=icon-trash></svg></button></div>
+        <button class='p-2 round'><svg class=icon-trash></svg></button><button aria-label='Red w…'>Red wool</button></div>
         <script>for (const type of ['click', 'drop', 'compositionupdate']) root.addEventListener(type, () => {})</script>";
     let (site, lectern) = (Site::with_page(html).await, Lectern::start());
     let expected = r#"
@@ -51,7 +51,8 @@ async fn code_keeps_its_indent_and_wrappers_add_no_lines() {
 - link "Note" [ref=e2] [href=#1]
 - tab "Specs" [ref=e3]
 - button "Only" [ref=e4]
-- button [icon=icon-trash] [ref=e5]"#;
+- button [icon=icon-trash] [ref=e5]
+- button "Red wool" [ref=e6]"#;
     let session = lectern.session(json!({})).await;
     assert_eq!(session.go(&site.base).await, format!("URL: {}/{expected}", site.base));
     assert_has(session.click("Specs").await, &["/#2"]);

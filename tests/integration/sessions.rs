@@ -38,6 +38,24 @@ async fn a_login_stays_in_its_session_until_it_is_exported() {
 }
 
 #[tokio::test]
+async fn what_one_session_copies_no_other_can_paste() {
+    let html = "<input aria-label=From value=secret><input aria-label=To>
+        <button onclick='navigator.clipboard.readText().catch(() => `Denied`).then((it) => (textContent = it))'>Read</button>";
+    let (site, lectern) = (Site::with_page(html).await, Lectern::start());
+    let (first, second) = (lectern.browse(&site.base).await, lectern.browse(&site.base).await);
+    for key in ["Control+a", "Control+c"] {
+        first.call("press_key", json!({"ref": first.find("From"), "key": key})).await;
+    }
+    for key in ["Control+v", "Control+Shift+V", "Shift+Insert"] {
+        let pasted = second.attempt("press_key", json!({"ref": second.find("To"), "key": key})).await;
+        pasted.assert_fails(409, "Nothing has been copied");
+    }
+    second.click("Read").await;
+    second.call("wait_for", json!({"text": "Denied"})).await;
+    assert_has(first.call("press_key", json!({"ref": first.find("To"), "key": "Control+v"})).await, &[": secret"]);
+}
+
+#[tokio::test]
 async fn every_option_reaches_the_page_and_secrets_only_their_origin() {
     let guarded = || {
         axum::routing::get(async |headers: HeaderMap| match headers.contains_key("authorization") {

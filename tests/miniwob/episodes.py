@@ -9,7 +9,7 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-from browser import Browser, post
+from session import Browser, post
 from solvers import FAILURES, SOLVERS
 
 START = "Math.seedrandom({}); core.EPISODE_MAX_TIME = 600000; core.startEpisodeReal()"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import datetime
 
-from browser import Browser, Line, Lines, Refused
+from session import Browser, Line, Lines, Refused
 
 Solver = Callable[[Browser, str, Lines], object]
 SOLVERS: dict[str, Solver] = {}
@@ -90,7 +90,7 @@ def read_table(browser: Browser, task: str, page: Lines) -> None:
 
 @solves("copy-paste")
 def copy_and_paste(browser: Browser, _: str, page: Lines) -> None:
-    source, target = page.all("textbox")
+    target, source = sorted(page.all("textbox"), key=lambda it: it.tail)
     for field, key in ((source, "Control+a"), (source, "Control+c"), (target, "Control+v")):
         browser.call("press_key", ref=field.ref, key=key)
     submit(browser, page)

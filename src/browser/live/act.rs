@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::{LiveError, Page, keys};
 use crate::browser::cdp::text;
 use crate::browser::{Area, BrowserError};
+use crate::sync::Locked;
 
 /// How long an element may stay hidden, moving, covered or disabled.
 const READY_TIME: Duration = Duration::from_secs(3);
@@ -215,9 +216,31 @@ impl Page {
                 Some(_) => self.step::<Value>("focus", key, json!({})).await?.1,
                 None => self.run_in::<Value>(self.id(), "lectern.beginAction()").await.map(|_| self.id().to_owned())?,
             };
-            self.chord(chord).await.map(|()| frame)
+            let (events, window) = (keys::press(chord)?, self.window.upgrade().ok_or(LiveError::Closed)?);
+            if keys::pastes(&events) {
+                let copied = window.clipboard.locked().clone().ok_or(LiveError::NothingCopied)?;
+                self.insert(&copied).await?;
+            } else {
+                if keys::copies(&events) {
+                    let selection = self.selection().await;
+                    let mut clipboard = window.clipboard.locked();
+                    *clipboard = selection.or(clipboard.take());
+                }
+                self.input("Input.dispatchKeyEvent", events).await?;
+            }
+            Ok(frame)
         })
         .await
+    }
+
+    async fn selection(&self) -> Option<String> {
+        let selected = "document.hasFocus() ? String(getSelection()).slice(0, 1e6).toWellFormed() : ''";
+        for frame in self.frames().iter().rev() {
+            if let Some(text) = self.run_in::<String>(frame, selected).await.ok().filter(|text| !text.is_empty()) {
+                return Some(text);
+            }
+        }
+        None
     }
 
     pub async fn choose(&self, key: &str, values: &[String]) -> Result<(), LiveError> {

@@ -6,6 +6,9 @@ use super::LiveError;
 use crate::text::shortened;
 
 const MODIFIERS: [(&str, u8); 4] = [("Alt", 1), ("Control", 2), ("Meta", 4), ("Shift", 8)];
+const INSERT: u8 = 45;
+const CONTROL: u8 = 2;
+const META: u8 = 4;
 const SHIFT: u8 = 8;
 
 #[rustfmt::skip]
@@ -77,6 +80,24 @@ impl Key {
         };
         json!({"type": kind, "key": self.key, "code": self.code, "windowsVirtualKeyCode": self.number, "text": text, "modifiers": modifiers})
     }
+}
+
+/// Whether one of the events is this letter with Control or Meta, or Insert with `modifier`.
+fn has_shortcut(events: &[Value], letter: u8, modifier: u8) -> bool {
+    events.iter().any(|event| {
+        let is = |key: u8, held: u8| {
+            event["windowsVirtualKeyCode"] == key && event["modifiers"].as_u64().unwrap_or(0) & u64::from(held) != 0
+        };
+        is(letter, CONTROL | META) || is(INSERT, modifier)
+    })
+}
+
+pub fn copies(events: &[Value]) -> bool {
+    has_shortcut(events, b'C', CONTROL) || has_shortcut(events, b'X', 0)
+}
+
+pub fn pastes(events: &[Value]) -> bool {
+    has_shortcut(events, b'V', SHIFT)
 }
 
 /// The events of a chord such as `Control+Shift+a`.

@@ -57,6 +57,8 @@ pub enum LiveError {
     TooManyWindows,
     #[error("{0:?} is not a key. Use a character or a name such as Enter, Tab, Escape, ArrowDown or Control+a.")]
     UnknownKey(String),
+    #[error("Nothing has been copied with Control+c in this session. Use browser_fill.")]
+    NothingCopied,
     #[error("The script threw {0}. Correct it and run it again.")]
     Threw(String),
     #[error("Chrome does not accept the session's {0}. Correct it in a new session.")]

@@ -243,7 +243,8 @@ impl Page {
             let is_reachable = rest.is_ok();
             let rest = rest.unwrap_or(Rest { is_parsing: true, ..Rest::default() });
             let may_need = rest.has_late_timer || states.borrow().activity.is_expecting(Need::Waiting);
-            let look = if may_need && is_reachable {
+            // Looking lays the page out, which is wasted on one that is half parsed.
+            let look = if may_need && !rest.is_parsing {
                 self.run_in::<Look>(frame, "lectern.look([], true)").await.ok()
             } else {
                 None

@@ -36,6 +36,8 @@ pub struct Window {
     pub(super) origins: Mutex<BTreeSet<String>>,
     /// While set, a page that we open is for [`storage`](super::storage), and no tab of the caller's.
     pub(super) wants_scratch_page: AtomicBool,
+    /// Chrome's own is shared by every session, so nothing is ever pasted from it.
+    pub(super) clipboard: Mutex<Option<String>>,
     current: Mutex<String>,
     chrome: Arc<Chrome>,
     _place: OwnedSemaphorePermit,
@@ -53,7 +55,7 @@ impl Window {
         if setup.geolocation.is_some() {
             context.call("Browser.grantPermissions", json!({"permissions": ["geolocation"]})).await?;
         }
-        let (pages, origins, wants_scratch_page, current) = Default::default();
+        let (pages, origins, wants_scratch_page, clipboard, current) = Default::default();
         Ok(Arc::new(Self {
             context,
             egress,
@@ -61,6 +63,7 @@ impl Window {
             pages,
             origins,
             wants_scratch_page,
+            clipboard,
             current,
             chrome,
             _place: place,

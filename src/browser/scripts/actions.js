@@ -184,7 +184,10 @@
 
   let hasChanged = false;
   let earlier = new WeakSet();
-  const changes = new MutationObserver(() => (hasChanged = true) && changes.disconnect());
+  const changes = new MutationObserver(() => {
+    hasChanged = true;
+    changes.disconnect();
+  });
   lectern.beginAction = () => {
     says("act");
     lectern.takeMiss();

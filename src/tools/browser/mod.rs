@@ -54,6 +54,7 @@ impl From<LiveError> for Failure {
             | LiveError::Closed
             | LiveError::DialogOpen(_)
             | LiveError::NoDialog
+            | LiveError::NothingCopied
             | LiveError::TooManyTabs => Fault::Changed,
             LiveError::NoSuchTab(_) => Fault::BadRequest("index"),
             LiveError::UnknownKey(_) => Fault::BadRequest("key"),
