@@ -107,6 +107,9 @@ impl Writer {
             }
             Role::Plain => {
                 let gap = if node.layout().spaced || node.name() == "br" { " " } else { "" };
+                if node.name() == "sup" && self.run.ends_with(|it: char| it.is_ascii_digit()) && node.has_text() {
+                    self.run.push('^');
+                }
                 let strike = if node.layout().struck && node.has_text() { "~~" } else { "" };
                 self.run.extend([gap, strike]);
                 self.children(node, place);

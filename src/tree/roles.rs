@@ -234,5 +234,7 @@ pub fn head(role: &str, name: &str, node: Node) -> String {
     {
         head.extend([" [", state, "]"]);
     }
+    // The browser shows this in a bubble that is no part of the page.
+    head.extend(first_of(node, &[" error"]).map(|error| format!(" [error={}]", shortened(&error, LONGEST_NAME))));
     head
 }

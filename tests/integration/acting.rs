@@ -94,6 +94,19 @@ async fn typing_brings_the_mouse_along_and_reaches_whatever_takes_keys() {
 }
 
 #[tokio::test]
+async fn an_action_that_leaves_no_trace_on_the_page_says_why() {
+    let html = "<a href=/next download>Get</a><a href=mailto:ada@example.com>Write</a><p inert><button>Behind</button>
+        <form><input required aria-label=Name><button>Send</button></form><input type=radio checked aria-label=Air>";
+    let (site, lectern) = (site(html).await, Lectern::start());
+    let session = lectern.browse(&site.base).await;
+    assert_has(session.click("Get").await, &["does not save downloads", &site.url("/next")]);
+    assert_has(session.click("Write").await, &["another program: mailto:ada@example.com"]);
+    assert_has(session.click("Send").await, &["[invalid]", "[error=Please fill"]);
+    session.attempt("click", json!({"ref": session.find("Behind")})).await.assert_fails(422, "is inert");
+    session.attempt("fill", json!({"ref": session.find("Air"), "value": "false"})).await.assert_fails(422, "radio");
+}
+
+#[tokio::test]
 async fn every_kind_of_field_takes_its_value() {
     // As React does, this believes an input event only if the value did not go through its own setter.
     let html = "<input id=a aria-label=Controlled value=old><div contenteditable aria-label=Notes>Draft</div><textarea aria-label=Body></textarea>

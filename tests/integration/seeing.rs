@@ -41,13 +41,13 @@ async fn the_snapshot_has_roles_names_states_and_values() {
 
 #[tokio::test]
 async fn code_keeps_its_indent_and_wrappers_add_no_lines() {
-    let html = "<div id=root><pre>if a:\n    <b>b</b>()</pre><a href=#1 role=doc-noteref>Note</a>
+    let html = "<div id=root><pre>if a:\n    <b>b</b>(2<sup>8</sup>)</pre><a href=#1 role=doc-noteref>Note</a>
         <div role=tab><a href=#2>Specs</a></div><div onclick=''><button>Only</button></div>
         <button class='p-2 round'><svg class=icon-trash></svg></button><button aria-label='Red w…'>Red wool</button></div>
         <script>for (const type of ['click', 'drop', 'compositionupdate']) root.addEventListener(type, () => {})</script>";
     let (site, lectern) = (Site::with_page(html).await, Lectern::start());
     let expected = r#"
-- text [ref=e1]: if a:\n    b()
+- text [ref=e1]: if a:\n    b(2^8)
 - link "Note" [ref=e2] [href=#1]
 - tab "Specs" [ref=e3]
 - button "Only" [ref=e4]

@@ -285,7 +285,7 @@ def delete_file(browser: Browser, task: str, page: Lines) -> None:
 
     command("ls")
     words = " ".join(it.text for it in browser.look()).split("user$ ls")[1].split("user$")[0].split()
-    ending = re.findall(r"extension (\.\w+)", task)
+    ending = re.findall(r"extension (\.\S+)", task)
     command("rm " + next(it for it in words if (it.endswith(ending[0]) if ending else "." not in it)))
 
 

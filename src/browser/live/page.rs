@@ -59,6 +59,7 @@ pub struct State {
     /// Nobody is there to answer a dialog.
     pub(super) is_unattended: bool,
     is_unsettled: bool,
+    handed_off: Option<String>,
 }
 
 /// How a tab stands, and what has happened in it since this was last asked.
@@ -70,6 +71,8 @@ pub struct News {
     pub dialog: Option<Dialog>,
     pub dismissed: Option<Dialog>,
     pub failure: Option<BrowserError>,
+    /// The address of a download, or of a link for another program.
+    pub handed_off: Option<String>,
     pub wants_files: bool,
     pub is_unsettled: bool,
 }
@@ -78,6 +81,7 @@ pub struct News {
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Rest {
+    handed_off: Option<String>,
     is_busy: bool,
     has_late_timer: bool,
     has_changed: bool,
@@ -127,6 +131,7 @@ impl Page {
                 dialog: state.dialog.clone(),
                 dismissed: state.dismissed.take(),
                 failure: state.refusal.take().map(BrowserError::from).or(failure),
+                handed_off: state.handed_off.take(),
                 wants_files: state.file_chooser.take().is_some(),
                 is_unsettled: std::mem::take(&mut state.is_unsettled),
             });
@@ -242,6 +247,9 @@ impl Page {
             let rest = self.run_in::<Rest>(frame, &format!("lectern.rest({waits_for_timers})")).await;
             let is_reachable = rest.is_ok();
             let rest = rest.unwrap_or(Rest { is_parsing: true, ..Rest::default() });
+            if rest.handed_off.is_some() {
+                self.state.send_modify(|state| state.handed_off.clone_from(&rest.handed_off));
+            }
             let may_need = rest.has_late_timer || states.borrow().activity.is_expecting(Need::Waiting);
             // Looking lays the page out, which is wasted on one that is half parsed.
             let look = if may_need && !rest.is_parsing {

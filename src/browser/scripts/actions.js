@@ -68,6 +68,7 @@
     const surfaces = [...core.slice(0, 1), element, ...(element.labels ?? []), ...(isShown(element) ? [] : element.children)].filter(isShown);
     if (surfaces.length === 0) return { blocked: "is not visible" };
     if (needsEnabled && lectern.isDisabled(element)) return { blocked: "is disabled" };
+    if (!mayBeCovered && element.closest("[inert]")) return { blocked: "is inert, probably because a dialog is open" };
     const reaches = ([x, y]) => surfaces.some((surface) => holds(surface, hitAt(x, y)));
     // An ancestor's box or a control inside the target would take the click instead.
     const isOwn = ([x, y]) => !surfaces.some((surface) => [...surface.querySelectorAll("a[href], button")].some((inner) => inner !== core[0] && holds(inner, hitAt(x, y))));
@@ -139,6 +140,7 @@
     if (element.localName === "select") return then(await choose(element, { values: [value] }), "nothing");
     if (element.matches("input[type=checkbox], input[type=radio], [aria-checked]")) {
       if (!/^(?:true|false)$/.test(value)) return { refused: 'is a toggle. Fill it with "true" or "false"' };
+      if (element.type === "radio" && element.checked && value === "false") return { refused: "is a radio button. Choose another of its group" };
       return { ok: String(element.checked ?? element.ariaChecked) === value ? "nothing" : "click" };
     }
     if (element.type === "number" && Number.isNaN(Number(value))) return { refused: "takes only a number" };
@@ -204,6 +206,17 @@
     return steps[name](element || null, options);
   };
 
+  // A download, or a link for another program, leaves no trace on the page.
+  let handedOff;
+  globalThis.navigation?.addEventListener("navigate", ({ destination: { url }, downloadRequest }) => {
+    if (downloadRequest !== null || !/^(?:https?|about|blob|data):/.test(url)) handedOff = url.slice(0, 300);
+  });
+  const takeHandedOff = () => {
+    const url = handedOff;
+    handedOff = undefined;
+    return url;
+  };
+
   // Waits a moment for the timers and transitions that the action set off, and says what is still to come.
   lectern.rest = async (waitsForTimers) => {
     const reveals = (animation) => !/color|shadow|outline|fill|stroke|decoration|border|background/.test(animation.transitionProperty ?? "");
@@ -211,6 +224,6 @@
     const isBusy = () => waitsForTimers && (says("due", 1000) || document.getAnimations().some((it) => isNew(it) && reveals(it)));
     await pause(0);
     for (let checks = 0; checks < 12 && isBusy(); checks++) await pause(8);
-    return { isBusy: isBusy(), hasLateTimer: says("due", 3000), hasChanged, isParsing: document.readyState === "loading", isLoaded: document.readyState === "complete" };
+    return { handedOff: takeHandedOff(), isBusy: isBusy(), hasLateTimer: says("due", 3000), hasChanged, isParsing: document.readyState === "loading", isLoaded: document.readyState === "complete" };
   };
 })();

@@ -98,6 +98,7 @@
           const [states, label] = [statesOf(element, inner, around, focused), labelOf(element)];
           opening.push(" key", lectern.keyOf(element));
           if (states) opening.push(" states", states);
+          if (states.includes(" invalid") && !lectern.isSecret(element)) opening.push(" error", element.validationMessage.toWellFormed());
           if (label) opening.push(" label", label.toWellFormed());
           if (/^(?:input|select|textarea|progress|meter)$/.test(element.localName)) opening.push(" value", valueOf(element).toWellFormed());
           if (element.localName === "svg") opening.push(" label", element.querySelector("title")?.textContent.toWellFormed() ?? "");

@@ -122,7 +122,12 @@ impl Browsing {
         }
         notes.extend(news.dialog.as_ref().map(|dialog| LiveError::DialogOpen(dialog.clone()).to_string()));
         notes.extend(news.dismissed.as_ref().map(|dialog| format!("A dialog was dismissed: {dialog}.")));
-        notes.extend(news.failure.as_ref().map(|failure| match failure {
+        notes.extend(news.handed_off.as_ref().map(|url| match url.split(':').next() {
+            Some("http" | "https") => format!("The browser does not save downloads. Use read_webpage on {url}"),
+            Some("blob" | "data") => "The page made a file to download, which the browser does not save.".to_owned(),
+            _ => format!("That link is for another program: {url}"),
+        }));
+        notes.extend(news.failure.as_ref().filter(|_| news.handed_off.is_none()).map(|failure| match failure {
             BrowserError::Download => {
                 "That is a download, which the browser does not save. Use read_webpage on its URL.".to_owned()
             }
