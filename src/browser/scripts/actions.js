@@ -19,6 +19,7 @@
     return `<${element.localName}${name.slice(0, 60)}>${text && ` "${text}"`}`;
   }
 
+  /** @param {DocumentOrShadowRoot} root */
   function hitAt(x, y, root = document) {
     const hit = root.elementFromPoint(x, y);
     return hit?.shadowRoot && hit.shadowRoot !== root ? (hitAt(x, y, hit.shadowRoot) ?? hit) : hit;
@@ -61,7 +62,7 @@
     return answer;
   };
 
-  async function aim(element, { needsEnabled, mayBeCovered, willClick }) {
+  async function aim(element, { needsEnabled = false, mayBeCovered = false, willClick = false }) {
     if (element.localName === "option" && !isShown(element)) return { refused: "is an option of a closed list. Use browser_select_option on the list" };
     // A tab or a menu item is often only a frame around the link that does the work.
     const core = [...element.querySelectorAll("a[href], button")].filter((inner) => inner.innerText?.trim() && inner.innerText.trim() === element.innerText?.trim());
@@ -69,7 +70,7 @@
     if (surfaces.length === 0) return { blocked: "is not visible" };
     if (needsEnabled && lectern.isDisabled(element)) return { blocked: "is disabled" };
     if (!mayBeCovered && element.closest("[inert]")) return { blocked: "is inert, probably because a dialog is open" };
-    const reaches = ([x, y]) => surfaces.some((surface) => holds(surface, hitAt(x, y)));
+    const reaches = (point) => surfaces.some((surface) => holds(surface, hitAt(point[0], point[1])));
     // An ancestor's box or a control inside the target would take the click instead.
     const isOwn = ([x, y]) => !surfaces.some((surface) => [...surface.querySelectorAll("a[href], button")].some((inner) => inner !== core[0] && holds(inner, hitAt(x, y))));
     for (const surface of surfaces) {
@@ -83,7 +84,7 @@
     }
     const [point] = surfaces.flatMap(pointsOn);
     if (!point) return { blocked: "is outside the viewport, and scrolling does not bring it in" };
-    return getComputedStyle(element).pointerEvents === "none" ? { blocked: "takes no pointer events" } : lectern.obstacle(...point);
+    return getComputedStyle(element).pointerEvents === "none" ? { blocked: "takes no pointer events" } : lectern.obstacle(point[0], point[1]);
   }
 
   lectern.obstacle = (x, y) => ({ blocked: `is covered by ${describe(hitAt(x, y) ?? document.documentElement)}` });

@@ -1,5 +1,5 @@
 // The lens for cloning a page: the tree, with the real address of each link and picture.
-lectern.lenses.copy = () => {
+lectern.addLens("copy", () => {
   const tree = lectern.lenses.tree();
   const annotate = (element, opening, inner, around) => {
     const background = inner?.style.backgroundImage.match(/url\("(https?:[^"]+)"\)/)?.[1];
@@ -11,4 +11,4 @@ lectern.lenses.copy = () => {
     return tree.annotate(element, opening, inner, around);
   };
   return { ...tree, annotate };
-};
+});

@@ -119,6 +119,8 @@
     }),
   };
 
+  lectern.addLens = (name, lens) => (lectern.lenses[name] = lens);
+
   const STYLES = `display position z-index float overflow box-sizing margin padding border border-radius gap flex-direction flex-wrap justify-content
     align-items grid-template-columns color background-color background-image font-family font-size font-weight line-height text-align
     text-decoration-line opacity visibility transform box-shadow pointer-events cursor`.split(/\s+/);
