@@ -1,7 +1,7 @@
 # The labelled pages that `make train` learns from.
 WCXB ?= ../shared/wcxb
 
-.PHONY: run test lint train
+.PHONY: run test lint train evaluate
 
 run:
 	@scripts/prepare.sh run
@@ -18,3 +18,8 @@ lint:
 train:
 	@scripts/prepare.sh build
 	cargo run --profile quick --example train -- fit $(WCXB) src/extract/content/model.bin
+
+evaluate:
+	@scripts/prepare.sh run
+	cargo build --release --locked
+	evals/research.py -- $(ARGS)

@@ -95,6 +95,9 @@ case $target in
         has ps || need ps procps
         has redis-server || need Redis redis-server
         has nginx || has /usr/sbin/nginx || need nginx nginx-light
+        # The tests run the examples.
+        for tool in python3 jq esbuild; do has "$tool" || need "$tool" "$tool"; done
+        has node || need Node.js nodejs
         ;;
     lint)
         has git || need git git

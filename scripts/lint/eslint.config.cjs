@@ -7,4 +7,5 @@ module.exports = [
     files: ["**/*.js"],
     languageOptions: { sourceType: "script", globals: { ...globals.browser, lectern: "writable" } },
   },
+  { files: ["src/api/playground/*.js"], languageOptions: { sourceType: "module" } },
 ];

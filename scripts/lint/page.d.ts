@@ -6,3 +6,6 @@ declare var navigation: { addEventListener(type: string, listener: (event: any) 
 
 /** The reports that hooks.js sends to observe.js. */
 declare function addEventListener(type: `lectern-${string}`, listener: (event: FocusEvent & { relatedTarget: Element }) => void): void;
+
+/** For the example that runs in Node. */
+declare const process: { env: Record<string, string | undefined> };

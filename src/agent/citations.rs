@@ -94,7 +94,7 @@ impl Readings {
         let body = entry.replacen(reply, MAX_CITATIONS, "");
         let list_heading = pattern!(r"(?i)\n[\s#*_-]*(?:sources?|references|citations)[\s:*_]*$");
         let body = if citations.is_empty() { body.clone() } else { list_heading.replace(&body, "") };
-        (body.trim().to_owned(), citations)
+        (if body.trim().is_empty() { reply } else { body.trim() }.to_owned(), citations)
     }
 }
 

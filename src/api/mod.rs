@@ -11,6 +11,7 @@ mod loader;
 mod mcp;
 mod observe;
 pub mod openapi;
+mod playground;
 mod read;
 mod search;
 mod server;
@@ -70,11 +71,13 @@ pub fn router(toolbox: Arc<Toolbox>, access: Access, limits: Limits, stopping: C
         .route("/tools", get(tools::list))
         .route("/tools/{name}", post(tools::call))
         .route("/mcp", any(mcp::handle).layer(Extension(mcp::Endpoint::new(toolbox.clone(), stopping))))
+        .route("/playground/preview", post(playground::render))
         .merge(sessions)
         .route_layer(from_fn_with_state(limits, admission::admit))
         .route_layer(from_fn_with_state(Arc::new(access), access::check));
     let router = guarded
-        .route("/", get(read::usage))
+        .merge(playground::files())
+        .route("/openapi.json", get(async || axum::Json(openapi::document())))
         .route("/healthz", get(status::alive))
         .route("/readyz", get(status::ready))
         .route("/openapi.yaml", get(status::description))

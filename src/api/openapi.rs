@@ -52,7 +52,7 @@ impl Types {
     }
 }
 
-fn document() -> Value {
+pub(super) fn document() -> Value {
     let settings =
         SchemaSettings::draft2020_12().for_serialize().with(|it| it.definitions_path = "/components/schemas".into());
     let mut types = Types(settings.into_generator());

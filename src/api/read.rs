@@ -90,7 +90,7 @@ fn respond(Reading { data, from_cache, stages, .. }: &Reading, envelope: Envelop
     }
 }
 
-pub async fn usage(headers: HeaderMap) -> Response {
+async fn usage(headers: HeaderMap) -> Response {
     let notes =
         [("Read", "GET /r/<url>"), ("Search", "GET /s/<query>"), ("Tools", "GET /tools"), ("API", "GET /openapi.yaml")];
     let fields: serde_json::Value = notes.iter().map(|(label, note)| (label.to_lowercase(), json!(note))).collect();

@@ -49,6 +49,12 @@ impl Browser {
         Ok(version)
     }
 
+    /// Starts Chrome, opens a page and runs a script in it. Returns its major version.
+    pub async fn try_a_page(self: &Arc<Self>) -> Result<String, BrowserError> {
+        let version = self.ready().await?;
+        self.take_stage().await?.tab.evaluate::<u8>(None, "1").await.map(|_| version)
+    }
+
     /// Dropping the future frees the slot and closes the context.
     pub async fn render(self: &Arc<Self>, job: Job<'_>) -> Result<Rendered, BrowserError> {
         // A turn that comes with no time left to use it is no turn.

@@ -2,6 +2,7 @@
 
 mod ask;
 mod crawl;
+mod doctor;
 mod mcp;
 mod read;
 mod read_flags;
@@ -11,19 +12,24 @@ mod settings;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
 use crate::failure::{Failure, Fault};
 use crate::reader::worker;
 
-const EXIT_CODES: &str = "Exit codes: 0 done, 1 internal fault, 2 bad usage, 3 refused by policy, \
+const EPILOGUE: &str = "Examples:
+  lectern read https://example.com
+  lectern serve --allow-private localhost:3000
+  lectern crawl https://example.com/docs/ --out docs
+
+Exit codes: 0 done, 1 internal fault, 2 bad usage, 3 refused by policy, \
     4 the target cannot be read, 5 a needed part is missing or busy, 6 a bound ended the run, 130 interrupted.";
 const INTERRUPTED: u8 = 130;
 
 #[derive(Parser)]
-#[command(version, about, after_help = EXIT_CODES)]
+#[command(version, about, after_help = EPILOGUE)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -41,6 +47,11 @@ enum Command {
     Crawl(crawl::Crawl),
     /// Serve the tools over MCP on standard input and output
     Mcp(mcp::Mcp),
+    /// Check Chrome, its sandbox and the optional parts, and say how to mend them
+    Doctor(doctor::Doctor),
+    /// Print a script that completes this command in a shell
+    #[command(after_help = "Example:\n  lectern completions bash > ~/.local/share/bash-completion/completions/lectern")]
+    Completions { shell: clap_complete::Shell },
     #[command(name = worker::COMMAND, hide = true)]
     ConvertDocument,
 }
@@ -52,6 +63,12 @@ pub fn run() -> ExitCode {
         Command::Ask(ask) => block_on("error", ask.run()),
         Command::Crawl(crawl) => block_on("error", crawl.run()),
         Command::Mcp(mcp) => block_on("warn,rmcp=off", mcp.run()),
+        Command::Doctor(doctor) => block_on("off", doctor.run()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+            print(&script).map(|()| ExitCode::SUCCESS)
+        }
         Command::ConvertDocument => worker::serve().map(|()| ExitCode::SUCCESS).map_err(internal),
     };
     outcome.unwrap_or_else(|failure| {

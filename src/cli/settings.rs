@@ -67,7 +67,7 @@ pub struct Settings {
     headful: bool,
     /// Turn off Chrome's sandbox, as it always is for root
     #[arg(long, env = "LECTERN_NO_SANDBOX", value_parser = FalseyValueParser::new())]
-    no_sandbox: bool,
+    pub no_sandbox: bool,
     /// Pages rendered at once
     #[arg(long, env = "LECTERN_CONCURRENCY", default_value_t = 8, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     concurrency: u16,

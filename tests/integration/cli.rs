@@ -60,3 +60,32 @@ async fn a_cut_is_continued_by_another_process() {
         run(&["read", "-", "--cursor", warning.split_whitespace().last().unwrap()], html.as_bytes()).await;
     assert_eq!(format!("{first}\n{rest}"), run(&["read", "-"], html.as_bytes()).await.1);
 }
+
+#[tokio::test]
+async fn the_doctor_warns_of_what_is_optional_and_fails_on_what_is_broken() {
+    let (code, report, _) = run(&["doctor"], b"").await;
+    assert_eq!(code, 0, "{report}");
+    assert_has(report, &["ok       Chrome", "warning  Model", "warning  Search", "--search-url"]);
+    let broken = Site::of([("/{*path}", slowly(0, http::StatusCode::FORBIDDEN))]).await;
+    let flags = [
+        "doctor",
+        "--chrome",
+        "/usr/bin/false",
+        "--search-url",
+        &broken.base,
+        "--llm-model",
+        "m",
+        "--llm-base-url",
+        &broken.base,
+    ];
+    let (code, report, _) = run(&flags, b"").await;
+    assert_eq!((code, report.matches("FAILED").count()), (5, 3), "{report}");
+}
+
+#[tokio::test]
+async fn it_completes_in_a_shell_and_is_quiet_in_a_closed_pipe() {
+    assert_has(run(&["completions", "bash"], b"").await.1, &["--allow-private"]);
+    let mut pipeline = std::process::Command::new("bash");
+    pipeline.args(["-o", "pipefail", "-c", "\"$0\" read - | head -n 1", env!("CARGO_BIN_EXE_lectern")]);
+    assert_eq!(finish(&mut pipeline, "line\n".repeat(200_000).as_bytes()).await, (0, "line\n".into(), String::new()));
+}

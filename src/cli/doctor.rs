@@ -1,0 +1,105 @@
+//! `lectern doctor`: tries each part for real, and says how to mend what fails.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::Args;
+use genai::chat::ChatRequest;
+use serde_json::{Map, json};
+
+use super::print;
+use super::settings::Settings;
+use crate::failure::Failure;
+use crate::llm::Trail;
+use crate::reader::ReadOptions;
+use crate::search::{self, Query, SearchError};
+use crate::tools::Toolbox;
+
+const CHECK_TIME: Duration = Duration::from_secs(40);
+
+#[derive(Args)]
+#[command(
+    after_help = "It takes the settings of the other commands. It asks the model for one word, and makes one search."
+)]
+pub struct Doctor {
+    #[command(flatten)]
+    settings: Settings,
+}
+
+enum Finding {
+    Works(String),
+    /// An optional part is not set up, or something is less safe than it could be.
+    Warning(String),
+    Fails(String),
+}
+
+impl Doctor {
+    pub async fn run(self) -> Result<ExitCode, Failure> {
+        let toolbox = self.settings.toolbox(0)?;
+        let (chrome, model, search) =
+            tokio::join!(in_time(chrome(&toolbox)), in_time(model(&toolbox)), in_time(searching(&toolbox)));
+        toolbox.stop().await;
+        let sandbox = match &chrome {
+            _ if rustix::process::geteuid().is_root() => {
+                Finding::Warning("Chrome has no sandbox for root. Run Lectern as an ordinary user.".into())
+            }
+            _ if self.settings.no_sandbox => {
+                Finding::Warning("It is off. Leave out --no-sandbox unless every page is trusted.".into())
+            }
+            Finding::Works(_) => Finding::Works("on".into()),
+            _ => Finding::Warning("It cannot be tried until Chrome starts.".into()),
+        };
+        let findings = [("Chrome", chrome), ("Sandbox", sandbox), ("Model", model), ("Search", search)];
+        for (part, finding) in &findings {
+            let (mark, text) = match finding {
+                Finding::Works(text) => ("ok", text),
+                Finding::Warning(text) => ("warning", text),
+                Finding::Fails(text) => ("FAILED", text),
+            };
+            print(format!("{mark:8} {part:8} {text}\n").as_bytes())?;
+        }
+        Ok(if findings.iter().any(|(_, finding)| matches!(finding, Finding::Fails(_))) {
+            ExitCode::from(5)
+        } else {
+            ExitCode::SUCCESS
+        })
+    }
+}
+
+async fn in_time(check: impl Future<Output = Finding>) -> Finding {
+    let late =
+        || Finding::Fails(format!("It gave no answer in {CHECK_TIME:?}. Check its address, and that it is running."));
+    tokio::time::timeout(CHECK_TIME, check).await.unwrap_or_else(|_| late())
+}
+
+async fn chrome(toolbox: &Toolbox) -> Finding {
+    match toolbox.reader.browser.try_a_page().await {
+        Ok(version) => Finding::Works(format!("version {version} runs a page")),
+        Err(error) => Finding::Fails(error.to_string()),
+    }
+}
+
+async fn model(toolbox: &Toolbox) -> Finding {
+    match toolbox.model() {
+        Err(error) => Finding::Warning(format!("{error} Only the agent, clone_page and captions need one.")),
+        Ok(model) => {
+            match model.chat("turn", &ChatRequest::from_user("Reply with the word ready."), &Trail::default()).await {
+                Ok(_) => Finding::Works(format!("{} answers", model.name())),
+                Err(error) => Finding::Fails(error.to_string()),
+            }
+        }
+    }
+}
+
+async fn searching(toolbox: &Toolbox) -> Finding {
+    let fields = Map::from_iter([("q".into(), json!("lectern")), ("respondWith".into(), json!("no-content"))]);
+    let query = match Query::parse(|_| None, &fields) {
+        Ok(query) => query,
+        Err(failure) => return Finding::Fails(failure.message),
+    };
+    match search::search(toolbox.search.as_ref(), &toolbox.reader, &query, &ReadOptions::default()).await {
+        Ok(_) | Err(SearchError::NoResults(_)) => Finding::Works("SearXNG answers in JSON".into()),
+        Err(error @ SearchError::NoProvider) => Finding::Warning(error.to_string()),
+        Err(error) => Finding::Fails(error.to_string()),
+    }
+}
