@@ -22,4 +22,4 @@ train:
 evaluate:
 	@scripts/prepare.sh run
 	cargo build --release --locked
-	evals/research.py -- $(ARGS)
+	evals/run.py -- $(ARGS)

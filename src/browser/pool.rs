@@ -52,7 +52,7 @@ impl Browser {
     /// Starts Chrome, opens a page and runs a script in it. Returns its major version.
     pub async fn try_a_page(self: &Arc<Self>) -> Result<String, BrowserError> {
         let version = self.ready().await?;
-        self.take_stage().await?.tab.evaluate::<u8>(None, "1").await.map(|_| version)
+        self.take_stage().await?.0.tab.evaluate::<u8>(None, "1").await.map(|_| version)
     }
 
     /// Dropping the future frees the slot and closes the context.

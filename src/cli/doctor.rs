@@ -8,11 +8,12 @@ use genai::chat::ChatRequest;
 use serde_json::{Map, json};
 
 use super::print;
-use super::settings::Settings;
+use super::settings::{Maybe, Settings, one};
 use crate::failure::Failure;
 use crate::llm::Trail;
 use crate::reader::ReadOptions;
 use crate::search::{self, Query, SearchError};
+use crate::store::{self, Store};
 use crate::tools::Toolbox;
 
 const CHECK_TIME: Duration = Duration::from_secs(40);
@@ -22,6 +23,9 @@ const CHECK_TIME: Duration = Duration::from_secs(40);
     after_help = "It takes the settings of the other commands. It asks the model for one word, and makes one search."
 )]
 pub struct Doctor {
+    /// The Redis or Valkey that `serve` would use
+    #[arg(long, env = "LECTERN_REDIS_URL", value_name = "URL", hide_env_values = true)]
+    redis_url: Option<Maybe<String>>,
     #[command(flatten)]
     settings: Settings,
 }
@@ -49,7 +53,13 @@ impl Doctor {
             Finding::Works(_) => Finding::Works("on".into()),
             _ => Finding::Warning("It cannot be tried until Chrome starts.".into()),
         };
-        let findings = [("Chrome", chrome), ("Sandbox", sandbox), ("Model", model), ("Search", search)];
+        let findings = [
+            ("Chrome", chrome),
+            ("Sandbox", sandbox),
+            ("Model", model),
+            ("Search", search),
+            ("Redis", in_time(redis(one(&self.redis_url))).await),
+        ];
         for (part, finding) in &findings {
             let (mark, text) = match finding {
                 Finding::Works(text) => ("ok", text),
@@ -100,6 +110,22 @@ async fn searching(toolbox: &Toolbox) -> Finding {
     match search::search(toolbox.search.as_ref(), &toolbox.reader, &query, &ReadOptions::default()).await {
         Ok(_) | Err(SearchError::NoResults(_)) => Finding::Works("SearXNG answers in JSON".into()),
         Err(error @ SearchError::NoProvider) => Finding::Warning(error.to_string()),
+        Err(error) => Finding::Fails(error.to_string()),
+    }
+}
+
+async fn redis(url: Option<String>) -> Finding {
+    let Some(url) = url else {
+        return Finding::Warning("It is not set up. Only replicas need it: give them --redis-url.".into());
+    };
+    match Store::open(&url).await {
+        Ok(store) if store.count(&store::key("doctor", ""), CHECK_TIME).await.is_some() => {
+            Finding::Works("it takes a write".into())
+        }
+        Ok(_) => Finding::Fails(
+            "It cannot be reached or written to. Check that it runs, and the address and password in --redis-url."
+                .into(),
+        ),
         Err(error) => Finding::Fails(error.to_string()),
     }
 }

@@ -65,7 +65,7 @@ async fn a_cut_is_continued_by_another_process() {
 async fn the_doctor_warns_of_what_is_optional_and_fails_on_what_is_broken() {
     let (code, report, _) = run(&["doctor"], b"").await;
     assert_eq!(code, 0, "{report}");
-    assert_has(report, &["ok       Chrome", "warning  Model", "warning  Search", "--search-url"]);
+    assert_has(report, &["ok       Chrome", "warning  Model", "warning  Search", "warning  Redis", "--search-url"]);
     let broken = Site::of([("/{*path}", slowly(0, http::StatusCode::FORBIDDEN))]).await;
     let flags = [
         "doctor",

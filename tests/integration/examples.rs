@@ -1,5 +1,6 @@
 //! The programs in `examples/clients`, run as they are.
 
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -46,4 +47,27 @@ async fn the_python_loop_answers_from_a_page() {
         output_of(Command::new(format!("{EXAMPLES}/research.py")).arg(&site.base).envs(variables), "").await,
         &["Paragraph 6"],
     );
+}
+
+#[tokio::test]
+async fn the_retrieval_script_gives_a_line_for_each_section() {
+    let site = Site::of([
+        ("/", page("<h1>Guide</h1><p>See <a href=/tides>the tides</a>.</p>")),
+        ("/tides", page("<h1>Tides</h1><p>Twice a day.</p><h2>Springs</h2><p>At full moon.</p>")),
+    ])
+    .await;
+    let folder = tempfile::tempdir().unwrap();
+    let path = format!(
+        "{}:{}",
+        Path::new(env!("CARGO_BIN_EXE_lectern")).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
+    let output = output_of(
+        Command::new(format!("{EXAMPLES}/retrieval.sh")).arg(site.url("/")).arg(folder.path()).env("PATH", path),
+        "",
+    )
+    .await;
+    let texts: Vec<Value> =
+        output.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["text"].clone()).collect();
+    assert_eq!(texts[1..], ["# Tides\n\nTwice a day.", "# Tides\n## Springs\n\nAt full moon."]);
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Put the research scenarios to your own model, on small sites served from this folder.
 
-    GOOGLE_API_KEY=... evals/research.py [--program target/release/lectern] [-- more flags for lectern ask]
+    GOOGLE_API_KEY=... evals/run.py [--program target/release/lectern] [-- more flags for lectern ask]
 
 Each scenario passes if the answer is right, and cites at least one quote, and every quote is verified.
 """
