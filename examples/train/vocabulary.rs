@@ -62,7 +62,7 @@ impl Vocabulary {
             let (sum, sites) = *self.totals.get(&term)?;
             leaning(self.votes.get(&(sample.site, term)).map_or((sum, sites), |own| (sum - own, sites - 1.0)))
         };
-        let name = |term| lookup(term).filter(|_| index % BLIND_EVERY > 0);
+        let name = |term| lookup(term).filter(|_| !index.is_multiple_of(BLIND_EVERY));
         let word = |term| lookup(term).filter(|_| index % BLIND_EVERY > 1);
         let mut rows = sample.rows.clone();
         Lexicon::fill(&mut rows, &sample.layout, name, word);

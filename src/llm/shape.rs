@@ -33,8 +33,9 @@ impl Shape {
         }
         // The default loader would follow a `$ref` to a local file.
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
-        let root = compiler.add_resource(ADDRESS, schema).and_then(|()| compiler.compile(ADDRESS, &mut schemas));
-        Ok(Self { root: root.map_err(|error| refuse(format!("{error:#}")))?, source, schemas })
+        compiler.add_resource(ADDRESS, schema).map_err(|error| refuse(format!("{error:#}")))?;
+        let root = compiler.compile(ADDRESS, &mut schemas).map_err(|error| refuse(format!("{error:#}")))?;
+        Ok(Self { source, schemas, root })
     }
 
     pub fn instruction(&self) -> String {

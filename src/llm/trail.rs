@@ -89,7 +89,9 @@ impl Trail {
     }
 
     pub fn tell(&self, event: impl FnOnce() -> Event) {
-        self.listener.as_ref().map(|listener| listener.send(event()));
+        if let Some(listener) = &self.listener {
+            listener.send(event()).ok();
+        }
     }
 
     pub fn steps(&self) -> Vec<Step> {

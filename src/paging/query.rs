@@ -208,7 +208,7 @@ fn assemble<'a>(
     let mut found = Found { text: String::new(), has_gaps: false };
     let mut parts = Vec::new();
     let mut shown_until = within.start;
-    for span in spans.into_iter().chain([within.end..within.end]) {
+    for span in spans.into_iter().chain(std::iter::once(within.end..within.end)) {
         let skipped = &text[shown_until..span.start];
         if !skipped.trim().is_empty() {
             found.has_gaps = true;

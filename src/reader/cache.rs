@@ -24,6 +24,7 @@ pub const COPY_LIFE: Duration = Duration::from_secs(600);
 
 /// The options are whole in the key, domain lists included, so a hit has passed the same policy as its caller's.
 pub type Key = (Target, LoadOptions);
+type TimedKey = (Key, Option<Duration>);
 type Loading = BoxFuture<'static, Result<Loaded, ReadError>>;
 
 pub struct Cache {
@@ -32,7 +33,7 @@ pub struct Cache {
     /// Only a cursor finds these, so they may be personal. Each keeps the target that it was read for.
     pub copies: moka::sync::Cache<PageId, (Option<Target>, Arc<Page>)>,
     /// Callers share a load only if they allow it the same time.
-    loading: Mutex<HashMap<(Key, Option<Duration>), WeakShared<Loading>>>,
+    loading: Mutex<HashMap<TimedKey, WeakShared<Loading>>>,
 }
 
 /// How much longer a page is kept.

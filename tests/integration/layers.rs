@@ -12,6 +12,8 @@ fn order(page: &str) -> Vec<&str> {
 fn sources(path: &Path) -> String {
     match std::fs::read_dir(path) {
         Ok(entries) => entries.map(|entry| sources(&entry.unwrap().path())).collect(),
+        // A module's tests may use what stands above it.
+        Err(_) if path.ends_with("tests.rs") => String::new(),
         Err(_) => std::fs::read_to_string(path.with_extension("rs")).unwrap_or_default(),
     }
 }

@@ -59,7 +59,7 @@ impl Outline {
         }
         let is_void = matches!(name, "img" | "input" | "br" | "hr");
         let is_empty = self.html[inside..].trim().is_empty() && !node.has_attr(" picture");
-        if (is_empty && matches!(name, "div" | "span" | "section" | "p" | "i")) || (is_hidden(node) && is_empty) {
+        if is_empty && (matches!(name, "div" | "span" | "section" | "p" | "i") || is_hidden(node)) {
             self.html.truncate(start);
         } else if !is_void {
             write!(self.html, "</{name}>").ok();
