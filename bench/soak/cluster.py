@@ -94,6 +94,7 @@ class Cluster:
         self.port, self.redis_port = free_port(), free_port()
         self.replica_ports = [free_port(), free_port()]
         self.running: dict[str, subprocess.Popen[bytes]] = {}
+        self.chrome_groups: dict[int, str] = {}
 
     def __enter__(self) -> "Cluster":
         return self
@@ -152,10 +153,27 @@ class Cluster:
         return [process.pid for name, process in self.running.items() if name.startswith("lectern")]
 
     def chrome(self, replica: str = "lectern", kind: str = "") -> list[int]:
-        """Found by the profile in our own folder, so that orphans count and nobody else's Chrome does."""
-        everyone = (int(name) for name in os.listdir("/proc") if name.isdigit())
-        lines = ((process, read_proc(process, "cmdline")) for process in everyone)
-        return [process for process, line in lines if f"={self.folder}/{replica}" in line and kind in line]
+        """A Chrome is the process group of one whose profile is in our folder. Groups are remembered, for orphans."""
+        found = []
+        for process in (int(name) for name in os.listdir("/proc") if name.isdigit()):
+            line = read_proc(process, "cmdline")
+            with contextlib.suppress(ProcessLookupError):
+                group = os.getpgid(process)
+                if group == process and f"--user-data-dir={self.folder}/" in line:
+                    self.chrome_groups[group] = line
+                is_ours = f"={self.folder}/{replica}" in self.chrome_groups.get(group, "")
+                if is_ours and "chrom" in line.lower() and kind in line:
+                    found.append(process)
+        self.forget_ended_groups()
+        return found
+
+    def forget_ended_groups(self) -> None:
+        """Their ids may go to somebody else."""
+        for group in list(self.chrome_groups):
+            try:
+                os.killpg(group, 0)
+            except OSError:
+                self.chrome_groups.pop(group, None)
 
     def metric(self, name: str) -> float:
         lines = (line for port in self.replica_ports for line in ask(port, "/metrics").text.splitlines())

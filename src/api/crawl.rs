@@ -53,9 +53,10 @@ pub async fn handle(
     let lines = stream::unfold(Some((crawl, endpoint)), move |state| async move {
         let (mut crawl, endpoint) = state?;
         let next = async {
-            let event = crawl.next().await?;
-            endpoint.quotas.pace(key).await;
-            Some(event)
+            if crawl.has_more() {
+                endpoint.quotas.pace(key).await;
+            }
+            crawl.next().await
         };
         let event = endpoint.stopping.run_until_cancelled(next).await;
         let is_cut_short = event.is_none();

@@ -194,6 +194,10 @@ impl Crawl {
         (self.reported() + self.pages_running + self.queue.len()).min(self.visitor.plan.max_pages)
     }
 
+    pub fn has_more(&self) -> bool {
+        self.expected() > self.reported()
+    }
+
     pub fn summary(&self, is_cut_short: bool) -> Summary {
         let unvisited = self.queue.len() + self.pages_running;
         let complete = unvisited == 0 && self.running.is_empty() && !self.has_dropped_addresses && !is_cut_short;
@@ -271,9 +275,14 @@ impl Crawl {
         }
         match visited {
             Ok((data, memo)) => {
-                let is_news = self.scope.is_none() || self.explore(&lead, &memo, data.is_none());
+                let is_news = self.scope.is_none() || self.explore(&lead, &memo, data.is_none() || lead.depth == 0);
+                // Only the read settles a scheme that the caller left out.
+                let settled = data.as_ref().filter(|_| lead.depth == 0 && self.scope.is_some()).map(|data| &data.url);
+                let url =
+                    settled.filter(|url| url.strip_prefix("http:") == Some(lead.url.trim_start_matches("https:")));
+                let url = url.cloned().unwrap_or(lead.url);
                 self.summary.pages += usize::from(is_news);
-                is_news.then(|| Event::Read { url: lead.url, data, memo: Box::new(memo) })
+                is_news.then(|| Event::Read { url, data, memo: Box::new(memo) })
             }
             Err(ReadError::Robots(_)) if lead.depth > 0 => {
                 self.summary.skipped.robots += 1;
@@ -307,21 +316,21 @@ impl Crawl {
     }
 
     /// Queues a page's links, and says whether the page is worth reporting.
-    fn explore(&mut self, lead: &Lead, memo: &Memo, is_remembered: bool) -> bool {
+    fn explore(&mut self, lead: &Lead, memo: &Memo, is_always_new: bool) -> bool {
         let Some(scope) = &self.scope else { return true };
         if lead.depth > 0 && scope.admit(memo.final_url.as_str()).is_none() && memo.final_url != scope.start {
             self.summary.skipped.outside += 1;
             return false;
         }
         // The same bytes at another address lead only to more of the same. The same content may have other links.
-        let is_new_source = self.digests.insert(memo.source.clone()) || is_remembered;
+        let is_new_source = self.digests.insert(memo.source.clone()) || is_always_new;
         let is_new_content = memo.content.clone().is_none_or(|it| it == memo.source || self.digests.insert(it));
         let links = memo.links.iter().filter(|_| is_new_source && lead.depth < self.visitor.plan.max_depth);
         let links: Vec<Url> = links.filter_map(|link| scope.admit(link.as_str())).collect();
         self.addresses.insert(memo.final_url.to_string());
         let hollow_run = self.traps.learn(&memo.final_url, &memo.wording, lead.hollow_run);
         links.into_iter().for_each(|link| self.follow(link, lead.depth + 1, hollow_run));
-        let is_news = is_remembered || (is_new_source && is_new_content);
+        let is_news = is_always_new || (is_new_source && is_new_content);
         self.summary.skipped.duplicate += usize::from(!is_news);
         is_news
     }

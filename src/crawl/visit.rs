@@ -66,10 +66,13 @@ impl Visitor {
             Seeds::List(_) => Default::default(),
         };
         let data = Box::new(reading.data);
-        let text = [&data.content, &data.text, &data.html].into_iter().flatten().next().map_or("", String::as_str);
-        let is_whole = data.verdict == Verdict::Ok && !data.truncated && !text.is_empty();
-        let (content, wording) = (is_whole.then(|| sha256(text.as_bytes())), traps::wording(text));
-        Ok((data, Memo { final_url: arrived.url, links: leads.links, source: leads.digest, content, wording }))
+        let digesting = tokio::task::spawn_blocking(move || {
+            let text = [&data.content, &data.text, &data.html].into_iter().flatten().next().map_or("", String::as_str);
+            let is_whole = data.verdict == Verdict::Ok && !data.truncated && !text.is_empty();
+            let (content, wording) = (is_whole.then(|| sha256(text.as_bytes())), traps::wording(text));
+            (data, Memo { final_url: arrived.url, links: leads.links, source: leads.digest, content, wording })
+        });
+        digesting.await.map_err(|error| ReadError::Internal(error.to_string()))
     }
 
     pub async fn declared_sitemaps(&self, start: &Url) -> Vec<Url> {

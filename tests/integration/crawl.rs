@@ -196,6 +196,19 @@ async fn lines_come_as_pages_finish_and_a_caller_who_leaves_ends_the_crawl() {
 }
 
 #[tokio::test]
+async fn a_crawl_at_its_rate_limit_waits_and_a_shutdown_ends_it_with_a_summary() {
+    let site = Site::of([("/", fan(50)), ("/n/{number}", get(async |Path(it): Path<String>| Html(linking(&it, &[]))))]);
+    let (site, lectern) = (site.await, Lectern::with(&["--rate-limit", "2"]));
+    let stop = async {
+        eventually("it is past the first page", async || site.hits("/sitemap.xml") == 1).await;
+        lectern.signal(Signal::TERM);
+    };
+    let (crawled, ()) = tokio::join!(crawl(&lectern, json!({"url": site.url("/")})), stop);
+    assert_eq!((crawled.paths("data"), &crawled.summary["complete"]), (vec!["/"], &json!(false)));
+    assert_eq!(crawled.summary["pages"], 1);
+}
+
+#[tokio::test]
 async fn the_command_writes_files_and_continues_after_it_is_killed() {
     let gate = tokio_util::sync::CancellationToken::new();
     let opened = gate.clone();

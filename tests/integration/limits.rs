@@ -146,6 +146,16 @@ async fn chrome_is_recycled_under_a_read_that_goes_on() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_page_that_eats_memory_outside_its_heap_is_ended() {
+    let script =
+        "const kept = []; for (let i = 0; i < 15; i++) kept.push(new Uint8Array(1e8).fill(1)); for (;;) kept.at(0)";
+    let (site, lectern) = (Site::with_page(format!("<script>{script}</script>")).await, Lectern::start());
+    let _read = tokio::spawn(lectern.read(site.url("/")).header("x-timeout", "170").send());
+    eventually("it is ended", async || lectern.metric("lectern_renderers_ended_total").await > 0.0).await;
+}
+
 #[tokio::test]
 async fn metrics_count_reads_and_name_no_target() {
     let (site, lectern) = (Site::with_page(article()).await, Lectern::start());
