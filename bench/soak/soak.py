@@ -176,6 +176,7 @@ class Soak:
             self.checks[f"The read after wave {wave} is served"] = following.status == 200
         heading = ["Wave", "Reads at once", "Served", "503", "Median 503, ms", "Next read, ms"]
         table([*heading, "Lectern MiB", "Chrome MiB"], rows)
+        table(["What was not right", "Times"], callers.errors.most_common(12))
         self.checks |= {
             "Overload gets only pages and clear errors": callers.count() == callers.count(RIGHT, CLEAR_ERROR),
             "The median 503 takes under 2 s": max(refusal_times) < 2,
