@@ -55,9 +55,10 @@ class Handler(BaseHTTPRequestHandler):
         elif kind == "personal":
             self.answer(f"{heading}<p>This page is {self.headers.get('Cookie')}, and no other.</p>")
         elif kind in ("scripted", "slow"):
-            show = "(text) => { document.querySelector('p').append(text) }"
+            show = "(text) => { document.querySelector('#part').textContent = text }"
             part = "part" if kind == "scripted" else "slow-part"
-            self.answer(f"{heading}<script>fetch('/{part}/{name}').then((it) => it.text()).then({show})</script>")
+            script = f"fetch('/{part}/{name}').then((it) => it.text()).then({show})"
+            self.answer(f"{heading}<p id=part>Loading...</p><script>{script}</script>")
         elif kind in ("part", "slow-part"):
             time.sleep(1 if kind == "slow-part" else 0)
             self.answer(f" This page is {mark}.")

@@ -42,6 +42,10 @@ impl Browser {
         self.supervisor.is_installed()
     }
 
+    pub fn is_swamped(&self) -> bool {
+        self.turns.is_swamped()
+    }
+
     /// Starts Chrome if it is not running, and returns its major version.
     pub async fn ready(self: &Arc<Self>) -> Result<String, BrowserError> {
         let version = self.supervisor.chrome().await?.version.clone();

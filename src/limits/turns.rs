@@ -88,6 +88,13 @@ impl Turns {
         if turn.is_refused { Err(Full) } else { Ok(turn) }
     }
 
+    /// Whether the queue is full, and the current party is the one that it would refuse.
+    pub fn is_swamped(&self) -> bool {
+        let state = self.0.locked();
+        let most = || state.queued.parties.keys().map(|party| state.queued.share(*party)).max();
+        state.waiting.len() >= state.queue && most() == Some(state.queued.share(Party::current()))
+    }
+
     fn enter(&self, party: Party) -> Turn {
         let mut state = self.0.locked();
         state.tickets += 1;

@@ -283,6 +283,10 @@ impl Reader {
     ) -> Result<Loaded, ReadError> {
         let _slot = tokio::time::timeout_at(deadline.at, self.loads.take()).await.unwrap_or(Err(Full))?;
         let load = Load { reader: &self, options: &key.1, deadline };
+        // A site whose pages fill the browser's queue is spared a fetch that would end in the same refusal.
+        if load.may_render() && self.browser.is_swamped() {
+            return Err(Full.into());
+        }
         let page = load.renewed(&key.0, stale.as_deref()).await?;
         let (url, was_plain) = (page.url.clone(), page.engine() == Engine::Direct);
         let mut loaded = match (self.judge(page, &view, deadline).await, url) {

@@ -51,6 +51,7 @@ async fn a_slow_site_that_fills_the_pool_and_its_queue_does_not_hold_up_another(
     let _held: Vec<_> = (0..5).map(|number| tokio::spawn(hold(number))).collect();
     eventually("it is full", async || lectern.metric("lectern_queue_waiting{queue=\"browser\"}").await == 1.0).await;
     lectern.read(slow.url("/?more")).reply().await.assert_fails(503, "Try again");
+    assert_eq!(slow.hits("/?more"), 0);
     assert_has(lectern.read(quick.url("/")).reply().await.content(), &["It came."]);
 }
 
