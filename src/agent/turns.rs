@@ -15,7 +15,7 @@ use super::question::Bounds;
 use super::{Approval, Approver, Outcome, Question, Status, prompt};
 use crate::failure::{Failure, Fault};
 use crate::llm::telemetry::Span;
-use crate::llm::{Event, LlmError, Model, Shape, Step, Trail, text_of};
+use crate::llm::{Event, LlmError, Model, Shape, Step, Trail, UNPARSED, text_of};
 use crate::sync::Locked;
 use crate::text::shortened;
 use crate::tools::{self, Kind, Output, Session};
@@ -78,7 +78,7 @@ impl Run {
         let (trail, system) = (&self.session.trail, prompt::system(&self.session, self.shape.as_ref()));
         let mut conversation =
             Conversation::new(&self.session, system, &self.question.history, &self.question.question, self.model.room);
-        let mut last_cost = 0;
+        let (mut last_cost, mut was_silent) = (0, false);
         for turn in 1..=self.bounds.turns {
             let spent = trail.usage().total_tokens;
             if spent >= self.bounds.tokens {
@@ -91,6 +91,10 @@ impl Run {
             let (text, reason) = (text_of(&response), response.stop_reason.clone());
             let calls: Vec<ToolCall> = response.tool_calls().into_iter().cloned().collect();
             let Some(reply) = response.into_assistant_message_for_tool_use() else {
+                // Gemini says nothing at all when it garbles a call, and seldom does so twice.
+                if text.is_empty() && !std::mem::replace(&mut was_silent, true) {
+                    continue;
+                }
                 if text.is_empty() {
                     return Err(LlmError::NoAnswer(format!(
                         "the reply is empty ({})",
@@ -158,6 +162,11 @@ impl Run {
         let arguments = if call.fn_arguments.is_null() { serde_json::json!({}) } else { call.fn_arguments.clone() };
         let outcome = async {
             self.session.tool(&name)?;
+            if arguments.get(UNPARSED).is_some() {
+                return Err(
+                    Fault::BadRequest("arguments").because("The arguments are not valid JSON. Call the tool again.")
+                );
+            }
             self.approve(&name, &arguments).await?;
             self.session.on(trail.under(&span)).call(&name, arguments.clone()).await
         };

@@ -2,6 +2,7 @@
 
 mod choice;
 mod retry;
+mod salvage;
 mod shape;
 pub mod telemetry;
 mod trail;
@@ -9,10 +10,11 @@ mod trail;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use genai::chat::{ChatMessage, ChatRequest, ChatResponse, ContentPart};
+use genai::chat::{ChatMessage, ChatOptions, ChatRequest, ChatResponse, ContentPart};
 use genai::{Client, ModelIden};
 
 pub use choice::Settings;
+pub use salvage::UNPARSED;
 pub use shape::Shape;
 pub use trail::{Event, ModelUsage, Step, Trail};
 
@@ -91,8 +93,9 @@ impl Model {
     ) -> Result<ChatResponse, LlmError> {
         let client = self.client.as_ref().map_err(LlmError::clone)?;
         let (started, span) = (Instant::now(), telemetry::Span::chat(&self.id, trail.span()));
-        let outcome = retry::patiently(|| client.exec_chat(self.id.clone(), request.clone(), None)).await;
-        let outcome = outcome.map_err(|error| self.explain(&error));
+        let options = ChatOptions::default().with_capture_raw_body(true);
+        let outcome = retry::patiently(|| client.exec_chat(self.id.clone(), request.clone(), Some(&options))).await;
+        let outcome = outcome.or_else(salvage::salvage).map_err(|error| self.explain(&error));
         let usage = outcome.as_ref().map(|response| usage_of(request, response)).unwrap_or_default();
         crate::metrics::model_tokens(usage.input_tokens as u64, usage.output_tokens as u64);
         let content = self.records_content.then(|| telemetry::content(request, outcome.as_ref().ok()));

@@ -113,6 +113,17 @@ async fn reads_run_together_and_mistakes_go_back_to_the_model() {
 }
 
 #[tokio::test]
+async fn arguments_that_are_not_json_go_back_to_the_model_too() {
+    let calls = [("read_webpage", json!("{\"url\": \"http")), ("browser_close", json!(""))];
+    let model = Model::new(Provider::OpenAi, move |asked| {
+        if asked.turn == 0 { Say::Calls(calls.to_vec()) } else { say(asked.results.concat()) }
+    })
+    .await;
+    let result = model.serve(&[]).post("/agent", ask(json!({}))).reply().await;
+    assert_has(result.ok().json["answer"].as_str().unwrap(), &["not valid JSON", "The browser is closed"]);
+}
+
+#[tokio::test]
 async fn a_busy_provider_is_retried_and_other_failures_are_clear() {
     let tries = AtomicUsize::new(0);
     let model =

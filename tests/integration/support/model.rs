@@ -261,7 +261,7 @@ impl Provider {
         let calls = calls.into_iter().enumerate().map(|(index, (name, arguments))| {
             let id = format!("call_{turn}_{index}");
             match self {
-                Self::OpenAi => json!({"id": id, "type": "function", "function": {"name": name, "arguments": arguments.to_string()}}),
+                Self::OpenAi => json!({"id": id, "type": "function", "function": {"name": name, "arguments": arguments.as_str().map_or(arguments.to_string(), str::to_owned)}}),
                 Self::Anthropic => json!({"type": "tool_use", "id": id, "name": name, "input": arguments}),
                 Self::Gemini if index > 0 => json!({"functionCall": {"name": name, "args": arguments}}),
                 Self::Gemini => json!({"functionCall": {"name": name, "args": arguments}, "thoughtSignature": format!("signature-{turn}")}),
