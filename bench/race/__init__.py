@@ -1,0 +1,1 @@
+"""What the speed benchmarks share: a site to read, the contenders, and the report."""
