@@ -24,7 +24,7 @@ pub fn sha256(bytes: &[u8]) -> String {
 /// Decodes as a browser does: by a byte order mark, else by `label`, else as what the bytes look like.
 pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
     let labelled = label.and_then(|label| Encoding::for_label(label.as_bytes()));
-    let encoding = labelled.or(str::from_utf8(bytes).ok().map(|_| encoding_rs::UTF_8)).unwrap_or_else(|| {
+    let encoding = labelled.or_else(|| str::from_utf8(bytes).ok().map(|_| encoding_rs::UTF_8)).unwrap_or_else(|| {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(bytes, true);
         detector.guess(None, Utf8Detection::Allow)

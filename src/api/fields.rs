@@ -29,7 +29,9 @@ pub struct Upload {
 
 /// A header's values as one text. Clients send both UTF-8 and Latin-1 in them.
 pub fn header(headers: &HeaderMap, name: &str) -> Option<String> {
-    let values = headers.get_all(name).into_iter().map(|value| match str::from_utf8(value.as_bytes()) {
+    // A read asks for dozens of names among a few headers, and comparing is quicker than hashing each name.
+    let named = headers.iter().filter(|(given, _)| given.as_str().eq_ignore_ascii_case(name));
+    let values = named.map(|(_, value)| match str::from_utf8(value.as_bytes()) {
         Ok(text) => text.to_owned(),
         Err(_) => encoding_rs::mem::decode_latin1(value.as_bytes()).into_owned(),
     });

@@ -1,6 +1,7 @@
 //! Parts of a long text: cuts that can be continued, an outline, sections, a query and chunks. Pure.
 
 mod chunks;
+mod counted;
 mod cut;
 mod outline;
 mod query;
@@ -27,7 +28,7 @@ pub fn tokens(text: &str) -> usize {
 fn pieces(text: &str) -> impl Iterator<Item = (usize, usize)> {
     let tokenizer = bpe_openai::cl100k_base();
     let runs = tokenizer.split(text).flat_map(|piece| piece.as_bytes().chunks(LONGEST_RUN));
-    runs.map(|run| (run.len(), tokenizer.bpe.count(run)))
+    runs.map(|run| (run.len(), counted::remembering(run, |run| tokenizer.bpe.count(run))))
 }
 
 /// How many bytes at the start of a piece that is too long take no more than `most` tokens.

@@ -133,9 +133,9 @@ impl Data {
             self.published_time.as_ref().map(|time| format!("Published Time: {time}")),
             (!warnings.is_empty()).then(|| warnings.join("\n")),
             self.num_pages.map(|pages| format!("Number of Pages: {pages}")),
-            Some(format!("Markdown Content:\n{}", self.body())),
+            Some("Markdown Content:\n".to_owned()),
         ];
-        let mut text = blocks.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
+        let mut text = self.body_after(&blocks.into_iter().flatten().collect::<Vec<_>>().join("\n\n"));
         if !text.ends_with('\n') {
             text.push('\n');
         }
@@ -144,12 +144,20 @@ impl Data {
 
     /// What was read, with the summaries but no preamble.
     pub fn body(&self) -> String {
+        self.body_after("")
+    }
+
+    /// Only Markdown takes a preamble.
+    fn body_after(&self, preamble: &str) -> String {
         if let Some(chunks) = &self.chunks {
             return chunks.join("\n\n\u{1D}");
         }
-        let Some(mut body) = self.content.clone() else {
-            return self.text.clone().or(self.html.clone()).unwrap_or_default();
+        let Some(content) = &self.content else {
+            return self.text.as_ref().or(self.html.as_ref()).cloned().unwrap_or_default();
         };
+        // With room for a last newline, the content is copied once.
+        let mut body = String::with_capacity(preamble.len() + content.len() + 1);
+        body.extend([preamble, content]);
         let mut list = |heading: &str, mark: &str, items: Option<Vec<(&str, &str)>>, kind: &str| {
             let Some(items) = items else { return };
             write!(body, "\n\n{heading}:").ok();
