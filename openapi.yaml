@@ -2874,12 +2874,13 @@ components:
       name: X-Engine
       in: header
       required: false
-      description: '`auto` renders unless that cannot matter; `direct` (or `curl`) fetches only the page'
+      description: '`auto` renders unless that cannot matter; `adaptive` also skips it where like pages showed no need; `direct` (or `curl`) fetches only the page'
       schema:
         type: string
         default: auto
         examples:
         - auto
+        - adaptive
         - browser
         - direct
     X-Timeout:
@@ -3237,6 +3238,7 @@ components:
       enum:
       - browser
       - direct
+      - inferred
     Verdict:
       oneOf:
       - type: string
@@ -4174,9 +4176,10 @@ components:
           default: auto
           examples:
           - auto
+          - adaptive
           - browser
           - direct
-          description: '`auto` renders unless that cannot matter; `direct` (or `curl`) fetches only the page'
+          description: '`auto` renders unless that cannot matter; `adaptive` also skips it where like pages showed no need; `direct` (or `curl`) fetches only the page'
         timeout:
           type: integer
           description: The most seconds to take, up to 180; by default 30, of which 15 in the browser

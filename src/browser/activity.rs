@@ -24,6 +24,7 @@ const STREAM_PAUSE: Duration = Duration::from_millis(400);
 /// A navigation that was asked for and has sent no request by now was cancelled by the page.
 const START_TIME: Duration = Duration::from_secs(1);
 const MAX_FRAMES: usize = 200;
+const MAX_DATA_REQUESTS: usize = 64;
 const MAX_TRACKED: usize = 2_000;
 
 /// How much reason a page gives to think that content is still to come.
@@ -49,6 +50,14 @@ struct Exchange {
     is_socket: bool,
 }
 
+/// What a page asked the network for, background requests aside.
+#[derive(Debug, Clone, Default)]
+pub struct Requests {
+    /// One name for each request by which a script asked for what could be content.
+    pub data: Vec<String>,
+    pub scripts: usize,
+}
+
 #[derive(Debug, Default)]
 pub struct Activity {
     /// Counts the documents that the main frame has shown.
@@ -63,6 +72,7 @@ pub struct Activity {
     pub arrivals: usize,
     /// Each frame with its parent, parents first.
     pub frames: Vec<(String, String)>,
+    pub requests: Requests,
     /// Counts new documents, moves within one, and navigations that came to nothing.
     pub moves: usize,
     /// The address of the last navigation that failed, and Chrome's word for why.
@@ -137,7 +147,10 @@ impl Activity {
                 ("Ping" | "Prefetch" | "Preflight" | "CSPViolationReport", _) => {}
                 // A worker's script ends in the worker's own session, where we would not hear of it.
                 (_, url) if !url.starts_with("http") || text(event, "loaderId").is_empty() => {}
-                (_, url) => self.start(id, url, false),
+                (kind, url) => {
+                    self.start(id, url, false);
+                    self.note_request(id, kind, Some(url).filter(|_| event["request"]["hasPostData"] != true));
+                }
             },
             "Network.responseReceived" if is_navigation => {
                 let mut headers = event["response"]["headers"].as_object().into_iter().flatten();
@@ -157,7 +170,10 @@ impl Activity {
                 self.end(id);
                 self.navigation.1.take_if(|_| is_navigation);
             }
-            "Network.webSocketCreated" => self.start(id, text(event, "url"), true),
+            "Network.webSocketCreated" => {
+                self.start(id, text(event, "url"), true);
+                self.note_request(id, "WebSocket", None);
+            }
             "Network.webSocketFrameSent" => self.ask_again(id),
             "Network.webSocketFrameReceived" | "Network.eventSourceMessageReceived" => self.message(id),
             _ => {}
@@ -216,6 +232,18 @@ impl Activity {
             is_background,
             is_socket,
         });
+    }
+
+    /// `url` is left out for a request that sends something. We do not see what, so it is like no other.
+    fn note_request(&mut self, id: &str, kind: &str, url: Option<&str>) {
+        match kind {
+            _ if self.open.get(id).is_some_and(|exchange| exchange.is_background) => {}
+            "Script" => self.requests.scripts += 1,
+            "XHR" | "Fetch" | "EventSource" | "WebSocket" if self.requests.data.len() < MAX_DATA_REQUESTS => {
+                self.requests.data.push(url.map_or_else(crate::random::id, str::to_owned));
+            }
+            _ => {}
+        }
     }
 
     fn message(&mut self, id: &str) {

@@ -84,6 +84,7 @@ impl Connection {
     /// A message that we cannot read, perhaps from a newer Chrome, is passed over.
     fn dispatch(&self, bytes: &[u8]) {
         let Ok(message) = serde_json::from_slice::<Message>(bytes) else { return };
+        tracing::trace!(id = message.id, method = message.method, "from Chrome");
         if let Some(caller) = message.id.and_then(|id| self.calls.locked().remove(&id)) {
             let refusal = || {
                 BrowserError::Protocol(message.error.unwrap_or_default()["message"].as_str().unwrap_or("").to_owned())
@@ -134,6 +135,7 @@ impl Session {
     }
 
     fn post(&self, id: u64, method: &str, params: Value) {
+        tracing::trace!(id, method, "to Chrome");
         let mut message = json!({"id": id, "method": method});
         message["params"] = params;
         if let Some(session) = &self.id {

@@ -33,7 +33,16 @@ impl Context {
 
     /// Returns the new page's id.
     pub async fn open_page(&self) -> Result<String, BrowserError> {
-        Ok(text(&self.call("Target.createTarget", json!({"url": "about:blank"})).await?, "targetId").to_owned())
+        self.create_target(json!({"url": "about:blank"})).await
+    }
+
+    /// The same in a window so small that drawing it costs next to nothing.
+    pub async fn open_unseen_page(&self) -> Result<String, BrowserError> {
+        self.create_target(json!({"url": "about:blank", "width": 16, "height": 16, "newWindow": true})).await
+    }
+
+    async fn create_target(&self, params: Value) -> Result<String, BrowserError> {
+        Ok(text(&self.call("Target.createTarget", params).await?, "targetId").to_owned())
     }
 }
 

@@ -17,6 +17,7 @@ mod watch;
 
 use std::path::PathBuf;
 
+pub use activity::Requests;
 pub use capture::Area;
 pub use pool::Browser;
 pub use render::{Job, Picture, Pictures, Rendered, Viewport, Wishes};

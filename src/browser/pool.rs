@@ -70,10 +70,12 @@ impl Browser {
                 timeout_at(job.deadline, self.take_stage()).await.map_err(|_| BrowserError::TimedOut)??;
             render::render(stage, &job, &self.supervisor.egress).await
         };
-        match attempt().await {
+        let outcome = match attempt().await {
             Err(BrowserError::Lost | BrowserError::Crashed) => attempt().await,
             outcome => outcome,
-        }
+        };
+        self.refill();
+        outcome
     }
 
     pub async fn stop(&self) {
@@ -85,7 +87,10 @@ impl Browser {
         // Spares from a Chrome that has since died are passed over.
         for _ in 0..self.supervisor.settings.spares {
             let Some(spare) = self.spares.locked().pop_front() else { break };
-            self.refill();
+            // Making a context holds up Chrome's main thread, and so this read. It can wait while another is ready.
+            if self.spares.locked().is_empty() {
+                self.refill();
+            }
             if let Ok(Ok((stage, chrome))) = spare.await
                 && !stage.tab.page.is_closed()
             {

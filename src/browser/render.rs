@@ -8,7 +8,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use super::activity::Activity;
+use super::activity::{Activity, Requests};
 use super::capture::Area;
 use super::cdp::Event;
 use super::chrome::Chrome;
@@ -95,6 +95,7 @@ pub struct Rendered {
     pub settled: Settled,
     pub screenshot: Option<Picture>,
     pub pageshot: Option<Picture>,
+    pub requests: Requests,
 }
 
 /// A tab in a context of its own, ready for one read.
@@ -107,13 +108,13 @@ pub struct Stage {
 impl Stage {
     pub async fn prepare(chrome: &Chrome, egress: Arc<Egress>) -> Result<Self, BrowserError> {
         let context = Context::create(chrome, egress).await?;
-        let target = context.open_page().await?;
+        let target = context.open_unseen_page().await?;
         let attached =
             context.browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true})).await?;
-        let (tab, events) = Tab::attach(chrome, &target, &attached);
+        let (tab, events) = Tab::attach(chrome, &target, &attached, false);
         tab.add_script("lectern.staysOnArticles = true");
         tab.present_as(&Identity::default());
-        tab.resize(&Viewport::default());
+        tab.lay_out_for(&Viewport::default(), false);
         tab.intercept(&["Document", "Image", "Font", "Media"]).await?;
         Ok(Self { tab, events, context })
     }
@@ -177,15 +178,16 @@ async fn load(
     let (screenshot, pageshot) = (picture(viewport, false).await?, picture(whole_page, true).await?);
     let activity = activity.borrow();
     let (url, last_modified) = (Url::parse(&activity.url).ok(), activity.last_modified.clone());
-    Ok(Rendered { snapshot, url, status: activity.status, last_modified, settled: settler.state, screenshot, pageshot })
+    let (status, requests) = (activity.status, activity.requests.clone());
+    Ok(Rendered { snapshot, url, status, last_modified, settled: settler.state, screenshot, pageshot, requests })
 }
 
 async fn prepare(tab: &Tab, job: &Job<'_>) -> Result<(), BrowserError> {
     if job.identity.user_agent.is_some() || job.identity.locale.is_some() {
         tab.present_as(job.identity);
     }
-    if let Some(viewport) = &job.wishes.viewport {
-        tab.resize(viewport);
+    if job.wishes.viewport.is_some() || job.wishes.pictures.any() {
+        tab.resize(&job.wishes.viewport.unwrap_or_default());
     }
     for script in &job.wishes.frame_scripts {
         let source = format!("addEventListener('DOMContentLoaded', () => {{\n{script}\n}});");

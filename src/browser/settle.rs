@@ -132,8 +132,8 @@ impl<'a> Settler<'a> {
             let need = self.need(&look);
             let is_expecting = self.activity.borrow().is_expecting(need);
             self.state.lacks_selector = look.lacks_selector;
-            self.state.is_partial =
-                look.is_parsing || (is_expecting && (need > Need::Still || last_growth.elapsed() < 5 * TICK));
+            let is_growing = look.characters > before.characters || last_growth.elapsed() < 5 * TICK;
+            self.state.is_partial = look.is_parsing || is_growing || (is_expecting && need > Need::Still);
             if look.will_refresh || (look.is_unfinished() && !is_expecting) {
                 *horizon = horizon.max(WAITING_HORIZON);
             }

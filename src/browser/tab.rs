@@ -23,13 +23,15 @@ pub struct Tab {
     pub page: Session,
     pub main_frame: String,
     chrome_version: String,
+    /// Its first, blank document will be looked at too.
+    is_live: bool,
 }
 
 impl Tab {
     /// `attached` holds the `sessionId`.
-    pub fn attach(chrome: &Chrome, target: &str, attached: &Value) -> (Self, mpsc::Receiver<Event>) {
+    pub fn attach(chrome: &Chrome, target: &str, attached: &Value, is_live: bool) -> (Self, mpsc::Receiver<Event>) {
         let (page, events) = chrome.connection.attach(text(attached, "sessionId").to_owned());
-        let tab = Self { page, main_frame: target.to_owned(), chrome_version: chrome.version.clone() };
+        let tab = Self { page, main_frame: target.to_owned(), chrome_version: chrome.version.clone(), is_live };
         tab.page.send("Page.enable", json!({}));
         tab.page
             .send("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0}));
@@ -40,7 +42,7 @@ impl Tab {
 
     /// Runs `source` in our world at the start of every document.
     pub fn add_script(&self, source: &str) {
-        let script = json!({"source": source, "worldName": WORLD, "runImmediately": true});
+        let script = json!({"source": source, "worldName": WORLD, "runImmediately": self.is_live});
         self.page.send("Page.addScriptToEvaluateOnNewDocument", script);
     }
 
@@ -77,9 +79,15 @@ impl Tab {
     }
 
     pub fn resize(&self, viewport: &Viewport) {
+        self.lay_out_for(viewport, true);
+    }
+
+    /// Unless it `is_drawn`, the page sees this viewport while the window keeps its size.
+    pub fn lay_out_for(&self, viewport: &Viewport, is_drawn: bool) {
         let mut metrics = json!({
             "width": viewport.width, "height": viewport.height, "screenWidth": viewport.width, "screenHeight": viewport.height,
             "deviceScaleFactor": f64::from(viewport.scale_percent) / 100.0, "mobile": viewport.is_mobile,
+            "dontSetVisibleSize": !is_drawn,
         });
         if viewport.is_landscape {
             metrics["screenOrientation"] = json!({"type": "landscapePrimary", "angle": 90});

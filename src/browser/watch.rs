@@ -16,7 +16,9 @@ use crate::fetch::{Hop, MAX_REDIRECTS};
 use crate::text::pattern;
 
 /// Stands in for every image. A failed image would set off `onerror` handlers, and an empty one would collapse its box.
-const PLACEHOLDER: &[u8] = br#"<svg xmlns="http://www.w3.org/2000/svg" width="300" height="200"/>"#;
+/// It is a clear GIF of 300 by 200; Chrome would build a whole document for each SVG.
+const PLACEHOLDER: &[u8] = b"GIF89a\x2c\x01\xc8\0\x80\0\0\0\0\0\xff\xff\xff\
+    \x21\xf9\x04\x01\0\0\0\0\x2c\0\0\0\0\x01\0\x01\0\0\x02\x02\x44\x01\0\x3b";
 
 pub struct Watcher<'a> {
     tab: &'a Tab,
@@ -81,11 +83,7 @@ impl<'a> Watcher<'a> {
         let wants_media = self.job.wishes.pictures.any();
         match (request.kind(), request.url()) {
             ("Image", _) if !wants_media => {
-                request.fulfil(
-                    200,
-                    [("Content-Type", "image/svg+xml"), ("Access-Control-Allow-Origin", "*")],
-                    PLACEHOLDER,
-                );
+                request.fulfil(200, [("Content-Type", "image/gif"), ("Access-Control-Allow-Origin", "*")], PLACEHOLDER);
             }
             ("Font" | "Media", _) if !wants_media => request.refuse(),
             ("Document", Some(url)) if request.frame() == self.tab.main_frame => match self.replay.pop_front() {

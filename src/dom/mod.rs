@@ -4,6 +4,7 @@
 
 mod builder;
 mod parse;
+mod raw_text;
 mod select;
 mod serialize;
 mod snapshot;
@@ -41,7 +42,7 @@ pub struct Dom {
 struct Entry {
     /// `None` for text.
     name: Option<LocalName>,
-    /// The text itself or, for an element of a rendered page, its computed style.
+    /// The text itself; for an element of a rendered page, its computed style; for a link, its attached sheet.
     value: StrTendril,
     attributes: std::ops::Range<u32>,
     parent: u32,
@@ -97,6 +98,22 @@ impl Dom {
     pub fn all_elements(&self) -> impl Iterator<Item = Node<'_>> {
         self.root().subtree().filter(|node| node.is_element())
     }
+
+    /// The `<link>` elements whose style sheets a browser would load.
+    pub fn sheet_links(&self) -> impl Iterator<Item = Node<'_>> {
+        self.all_elements().filter(|node| {
+            let is = |relation| node.attr("rel").unwrap_or("").split(' ').any(|it| it.eq_ignore_ascii_case(relation));
+            node.name() == "link" && is("stylesheet") && !is("alternate") && !node.has_attr("disabled")
+        })
+    }
+
+    /// Turns each of [`Dom::sheet_links`] into a `<style>` that holds its sheet.
+    pub fn attach_sheets(&mut self, sheets: &[String]) {
+        let links: Vec<usize> = self.sheet_links().map(Node::id).collect();
+        for (link, sheet) in links.into_iter().zip(sheets) {
+            (self.nodes[link].name, self.nodes[link].value) = (Some("style".into()), sheet.as_str().into());
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -151,6 +168,11 @@ impl<'a> Node<'a> {
     /// The declarations that apply to this element alone: computed ones if it was rendered.
     pub fn own_style(self) -> &'a str {
         if self.dom.rendered { &self.entry().value } else { self.attr("style").unwrap_or("") }
+    }
+
+    /// The rules of a `<style>` in markup.
+    pub fn sheet_text(self) -> &'a str {
+        self.all_children().next().and_then(Node::as_text).unwrap_or(&self.entry().value)
     }
 
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {

@@ -6,10 +6,10 @@ use std::collections::HashMap;
 
 use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
 use html5ever::tendril::{StrTendril, TendrilSink};
-use html5ever::{Attribute, ParseOpts, QualName, local_name, ns};
+use html5ever::{Attribute, ParseOpts, Parser, QualName, local_name, ns};
 
 use super::builder::Builder;
-use super::{Dom, DomError, MAX_DEPTH, MAX_NODES};
+use super::{Dom, DomError, MAX_DEPTH, MAX_NODES, raw_text};
 
 /// The limits are checked between pieces of this size, so a hostile page is refused early.
 const PIECE: usize = 16 * 1024;
@@ -83,18 +83,15 @@ impl Linked {
         let sink = Sink { nodes: RefCell::new(vec![LinkedNode::unnamed(None)]), deepest: Cell::new(0) };
         let mut parser = html5ever::parse_document(sink, ParseOpts::default());
         let mut rest = html;
-        while !rest.is_empty() {
-            let (piece, after) = rest.split_at(rest.ceil_char_boundary(PIECE.min(rest.len())));
-            parser.process(piece.into());
-            rest = after;
-            let sink = &parser.tokenizer.sink.sink;
-            if sink.deepest.get() > MAX_DEPTH {
-                return Err(DomError::TooDeep);
-            }
-            if sink.nodes.borrow().len() > MAX_NODES {
-                return Err(DomError::TooManyNodes);
-            }
+        while let Some(tag_end) = raw_text::next_tag_end(rest) {
+            feed(&mut parser, &rest[..tag_end])?;
+            // It was a tag only if its `>` makes an element.
+            let element = parser.tokenizer.sink.sink.nodes.borrow().len();
+            feed(&mut parser, ">")?;
+            rest = &rest[tag_end + 1..];
+            rest = &rest[parser.tokenizer.sink.sink.take_raw_text(element, rest)..];
         }
+        feed(&mut parser, rest)?;
         Ok(parser.finish())
     }
 
@@ -166,6 +163,22 @@ impl Linked {
     }
 }
 
+fn feed(parser: &mut Parser<Sink>, mut rest: &str) -> Result<(), DomError> {
+    while !rest.is_empty() {
+        let (piece, after) = rest.split_at(rest.ceil_char_boundary(PIECE.min(rest.len())));
+        parser.process(piece.into());
+        rest = after;
+        let sink = &parser.tokenizer.sink.sink;
+        if sink.deepest.get() > MAX_DEPTH {
+            return Err(DomError::TooDeep);
+        }
+        if sink.nodes.borrow().len() > MAX_NODES {
+            return Err(DomError::TooManyNodes);
+        }
+    }
+    Ok(())
+}
+
 struct Sink {
     nodes: RefCell<Vec<LinkedNode>>,
     deepest: Cell<usize>,
@@ -176,6 +189,17 @@ impl Sink {
         let mut nodes = self.nodes.borrow_mut();
         nodes.push(node);
         nodes.len() - 1
+    }
+
+    /// If `element` is a script or style, gives it its text from the start of `html`. Returns the length taken.
+    fn take_raw_text(&self, element: usize, html: &str) -> usize {
+        let name = self.nodes.borrow().get(element).map(|node| node.name.clone());
+        let name = name.filter(|name| name.ns == ns!(html) && matches!(&*name.local, "script" | "style"));
+        let text = name.and_then(|name| raw_text::body(html, &name.local)).unwrap_or_default();
+        if !text.is_empty() {
+            self.append(&element, NodeOrText::AppendText(text.into()));
+        }
+        text.len()
     }
 
     fn insert(&self, parent: usize, position: usize, child: NodeOrText<usize>) {

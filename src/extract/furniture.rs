@@ -8,14 +8,14 @@ use crate::text::{pattern, words};
 
 pub fn remove(dom: &Dom) {
     let small_parts = pattern!(
-        r"(?-u)(?:^|\s)(?:mw-editsection|headerlink|hash-link|viewcode-link|sr-only|visually-?hidden|screen-reader-text|material-(?:icons|symbols)[\w-]*|skip-link)(?:\s|$)"
+        r"(?-u)(?:^|\s)(?:mw-editsection|headerlink|hash-link|viewcode-link|sr-only|visually-?hidden|screen-reader-text|material-(?:icons|symbols)[\w-]*|skip-link|copy-?(?:button|btn))(?:\s|$)"
     );
     let editor_parts = pattern!(r"(?-u)cm-gutters|margin-view-overlays|ace_gutter|CodeMirror-measure");
     let mut code_end = 0;
     each_element(dom, |node| {
         let is_furniture = match node.name() {
             "input" => !is_task_box(node),
-            "select" => true,
+            "select" | "rustdoc-toolbar" => true,
             "textarea" => !node.has_attr("readonly"),
             "a" => node.id() >= code_end && is_permalink(node),
             "button" => pattern!(r"(?i)^(?:cop(?:y|ied)\b|×|✕|x$)").is_match(&node.text_up_to(16)),

@@ -9,7 +9,7 @@ use http::StatusCode;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::page::{Body, File, Page, PageId};
+use super::page::{Body, File, Page, PageId, Styled};
 use super::revalidate::Validators;
 use crate::browser::Picture;
 use crate::documents::Kind;
@@ -36,6 +36,7 @@ struct Head {
 #[serde(rename_all = "lowercase")]
 enum BodyKind {
     Html,
+    Styled { sheets: Vec<String> },
     Snapshot,
     File { kind: Kind, charset: Option<String>, name: Option<String> },
 }
@@ -51,6 +52,7 @@ pub fn encode(page: &Page) -> Vec<u8> {
         fetched_at_ms: page.fetched_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64,
         body: match &page.body {
             Body::Html(_) => BodyKind::Html,
+            Body::Styled(styled) => BodyKind::Styled { sheets: styled.sheets.to_vec() },
             Body::Snapshot(_) => BodyKind::Snapshot,
             Body::File(File { kind, charset, name, .. }) => {
                 BodyKind::File { kind: *kind, charset: charset.clone(), name: name.clone() }
@@ -79,6 +81,7 @@ pub fn decode(entry: &[u8]) -> Option<Page> {
         fetched_at: UNIX_EPOCH.checked_add(Duration::from_millis(head.fetched_at_ms))?,
         body: match head.body {
             BodyKind::Html => Body::Html(text()?),
+            BodyKind::Styled { sheets } => Body::Styled(Styled { html: text()?, sheets: sheets.into() }),
             BodyKind::Snapshot => Body::Snapshot(text()?),
             BodyKind::File { kind, charset, name } => {
                 Body::File(File { bytes: Bytes::copy_from_slice(body), kind, charset, name })
@@ -88,6 +91,8 @@ pub fn decode(entry: &[u8]) -> Option<Page> {
         warnings: head.warnings,
         screenshot,
         pageshot,
+        requests: Default::default(),
+        usual_view: None,
     })
 }
 

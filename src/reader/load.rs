@@ -10,7 +10,7 @@ use url::Url;
 use super::options::{EngineChoice, LoadOptions};
 use super::page::{Body, Page};
 use super::revalidate::Validators;
-use super::{ReadError, Reader, Target};
+use super::{ReadError, Reader, Target, adaptive};
 use crate::browser::{BrowserError, INSTALL_HINT, Job, Rendered};
 use crate::egress::EgressError;
 use crate::fetch::{FetchError, Fetched};
@@ -92,9 +92,12 @@ impl Load<'_> {
         (page.status, page.final_url) = (Some(status), Some(fetched.last.url.clone()));
         page.validators = Validators::of(&fetched);
         page.last_modified = fetched.last.header(header::LAST_MODIFIED).map(str::to_owned);
-        match &page.body {
-            Body::Html(html) if self.wants_rendering(html, &fetched) => self.render_fetched(&url, fetched, page).await,
-            _ => Ok(page),
+        if !page.html().is_some_and(|html| self.wants_rendering(html, &fetched)) {
+            Ok(page)
+        } else if self.options.engine == EngineChoice::Adaptive && self.may_render() {
+            adaptive::load(self, &url, &fetched, page).await
+        } else {
+            self.render_fetched(&url, &fetched, &page).await
         }
     }
 
@@ -104,7 +107,7 @@ impl Load<'_> {
 
     fn wants_rendering(&self, html: &str, fetched: &Fetched) -> bool {
         let can_matter = || fetched.last.headers.contains_key(header::REFRESH) || can_change_when_rendered(html);
-        self.options.needs_browser() || (self.options.engine == EngineChoice::Auto && can_matter())
+        self.options.needs_browser() || (self.options.engine != EngineChoice::Direct && can_matter())
     }
 
     async fn fetch(&self, url: &Url) -> Result<Fetched, ReadError> {
@@ -112,8 +115,8 @@ impl Load<'_> {
     }
 
     /// Where Chrome cannot help, the page as it came is still worth having, marked as unfinished.
-    async fn render_fetched(&self, url: &Url, fetched: Fetched, mut plain: Page) -> Result<Page, ReadError> {
-        let cause = match self.render(url, Some((&fetched, &plain))).await {
+    pub async fn render_fetched(&self, url: &Url, fetched: &Fetched, plain: &Page) -> Result<Page, ReadError> {
+        let cause = match self.render(url, Some((fetched, plain))).await {
             Err(ReadError::Browser(BrowserError::NotInstalled)) if !self.options.needs_browser() => {
                 format!("This page needs rendering, but Chrome is not installed. {INSTALL_HINT}")
             }
@@ -124,9 +127,8 @@ impl Load<'_> {
             }
             rendered => return rendered,
         };
-        plain.is_partial = true;
-        plain.warnings.push(cause);
-        Ok(plain)
+        let body = Body::Html(plain.html().unwrap_or_default().to_owned());
+        Ok(Page { is_partial: true, warnings: vec![cause], ..plain.with_body(body) })
     }
 
     /// With no `answer` to play back, Chrome asks the target itself.
@@ -135,7 +137,7 @@ impl Load<'_> {
         let patience = self.deadline.timeout.unwrap_or(DEFAULT_BROWSER_TIME);
         let replay = answer.map(|(fetched, plain)| (fetched, plain.bytes()));
         let job = Job { url, replay, identity, route, wishes, deadline: self.deadline.at, patience };
-        let Rendered { snapshot, url: final_url, status, last_modified, settled, screenshot, pageshot } =
+        let Rendered { snapshot, url: final_url, status, last_modified, settled, screenshot, pageshot, requests } =
             match self.reader.browser.render(job).await {
                 Err(BrowserError::Status(status)) => return Err(ReadError::Status(to_status(status))),
                 rendered => rendered?,
@@ -162,6 +164,7 @@ impl Load<'_> {
             last_modified,
             screenshot,
             pageshot,
+            requests,
             ..Page::new(Body::Snapshot(snapshot), Some(url.clone()))
         })
     }

@@ -1,5 +1,6 @@
 //! A read from start to end: cache, load, convert, cut. Every interface calls [`Reader::read`].
 
+mod adaptive;
 mod answer;
 mod cache;
 mod cursor;
@@ -31,6 +32,7 @@ pub use page::Engine;
 pub use shared::SharedCache;
 pub use target::Target;
 
+use self::adaptive::Families;
 use self::answer::Views;
 use self::cache::{Cache, Key};
 use self::load::{Deadline, Load};
@@ -110,6 +112,7 @@ pub struct Reader {
     pub browser: Arc<Browser>,
     pub fetcher: Fetcher,
     cache: Cache,
+    families: Families,
     robots: Robots,
     loads: Turns,
     conversions: Turns,
@@ -124,6 +127,7 @@ impl Reader {
             browser: Browser::new(settings.browser, egress.clone()),
             fetcher: Fetcher::new(egress.clone()),
             cache: Cache::new(settings.cache_bytes),
+            families: Families::new(),
             robots: Robots::new(),
             loads: Turns::new("loads", MAX_LOADS, MAX_LOADS),
             conversions: Turns::new("conversions", cores * CONVERSIONS_PER_CORE, MAX_WAITING),
@@ -334,6 +338,9 @@ impl Reader {
         deadline: Deadline,
     ) -> Result<Arc<View>, ReadError> {
         if let Some((_, view)) = loaded.view.as_ref().filter(|(made_with, _)| *made_with == options) {
+            return Ok(view.clone());
+        }
+        if let Some(view) = loaded.page.usual_view.as_ref().filter(|_| options == ViewOptions::default()) {
             return Ok(view.clone());
         }
         let key = (loaded.page.id, options.clone());

@@ -1,5 +1,6 @@
 //! A page as it was loaded, before any output option has been applied. This is what the cache holds.
 
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use bytes::Bytes;
@@ -10,7 +11,8 @@ use url::Url;
 
 use super::ReadError;
 use super::revalidate::Validators;
-use crate::browser::Picture;
+use super::view::View;
+use crate::browser::{Picture, Requests};
 use crate::documents::{self, Kind};
 use crate::fetch::{MAX_FILE_BYTES, MAX_TEXT_BYTES};
 use crate::text::{self, pattern};
@@ -20,6 +22,7 @@ use crate::text::{self, pattern};
 pub enum Engine {
     Browser,
     Direct,
+    Inferred,
 }
 
 /// Random, so that a cursor that holds one is a key to that copy of the page.
@@ -42,13 +45,24 @@ pub struct Page {
     pub warnings: Vec<String>,
     pub screenshot: Option<Picture>,
     pub pageshot: Option<Picture>,
+    pub requests: Requests,
+    /// Its view with no options, if loading it took one.
+    pub usual_view: Option<Arc<View>>,
 }
 
 #[derive(Clone)]
 pub enum Body {
     Html(String),
+    Styled(Styled),
     Snapshot(String),
     File(File),
+}
+
+/// Markup with the sheets that it links to.
+#[derive(Clone)]
+pub struct Styled {
+    pub html: String,
+    pub sheets: Arc<[String]>,
 }
 
 #[derive(Clone)]
@@ -100,22 +114,44 @@ impl Page {
             warnings: Vec::new(),
             screenshot: None,
             pageshot: None,
+            requests: Requests::default(),
+            usual_view: None,
+        }
+    }
+
+    /// The same answer of the target, in another form.
+    pub fn with_body(&self, body: Body) -> Self {
+        let (final_url, last_modified) = (self.final_url.clone(), self.last_modified.clone());
+        Self { final_url, last_modified, status: self.status, ..Self::new(body, self.url.clone()) }
+    }
+
+    /// The markup as it came, unless the page was rendered or is a file.
+    pub fn html(&self) -> Option<&str> {
+        match &self.body {
+            Body::Html(html) | Body::Styled(Styled { html, .. }) => Some(html),
+            Body::Snapshot(_) | Body::File(_) => None,
         }
     }
 
     pub fn engine(&self) -> Engine {
-        if matches!(self.body, Body::Snapshot(_)) { Engine::Browser } else { Engine::Direct }
+        match self.body {
+            Body::Snapshot(_) => Engine::Browser,
+            Body::Styled(_) => Engine::Inferred,
+            Body::Html(_) | Body::File(_) => Engine::Direct,
+        }
     }
 
     pub fn bytes(&self) -> &[u8] {
         match &self.body {
-            Body::Html(text) | Body::Snapshot(text) => text.as_bytes(),
+            Body::Html(text) | Body::Styled(Styled { html: text, .. }) | Body::Snapshot(text) => text.as_bytes(),
             Body::File(file) => &file.bytes,
         }
     }
 
     pub fn size(&self) -> usize {
         self.bytes().len()
+            + self.usual_view.as_ref().map_or(0, |view| view.size())
+            + self.requests.data.iter().map(String::len).sum::<usize>()
             + [&self.screenshot, &self.pageshot].into_iter().flatten().map(|it| it.base64.len()).sum::<usize>()
     }
 }

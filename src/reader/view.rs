@@ -12,14 +12,15 @@ use crate::extract::{self, Extracted, Scope};
 use crate::paging::{self, Entry, Structure, Syntax};
 use crate::text::pattern;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Form {
+    #[default]
     Markdown,
     Text,
     Html,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct ViewOptions {
     pub form: Form,
     pub extract: extract::Options,
@@ -59,21 +60,26 @@ impl View {
             .ok_or(ReadError::Internal("no base".into()))?;
         let mut view = match &page.body {
             Body::Html(html) => Self::of_dom(&Dom::parse(html)?, &url, options)?,
+            Body::Styled(styled) => {
+                let mut dom = Dom::parse(&styled.html)?;
+                dom.attach_sheets(&styled.sheets);
+                Self::of_dom(&dom, &url, options)?
+            }
             Body::Snapshot(snapshot) => Self::of_dom(&Dom::from_snapshot(snapshot)?, &url, options)?,
             Body::File(file) => {
                 let read = || documents::convert(&file.bytes, file.kind, file.charset.as_deref(), options.page_number);
                 Self::of_document(document.map_or_else(read, Ok)?, file, &url, options)?
             }
         };
-        if let (Body::Html(html), Form::Html) = (&page.body, options.form)
+        if let (Some(html), Form::Html) = (page.html(), options.form)
             && !options.extract.has_selectors()
         {
-            view.extracted.content.clone_from(html);
+            html.clone_into(&mut view.extracted.content);
         }
         Ok(view)
     }
 
-    fn of_dom(dom: &Dom, url: &Url, options: &ViewOptions) -> Result<Self, ReadError> {
+    pub fn of_dom(dom: &Dom, url: &Url, options: &ViewOptions) -> Result<Self, ReadError> {
         let mut how = options.extract.clone();
         if options.form != Form::Markdown {
             (how.scope, how.style.plain) = (Scope::WholePage, true);

@@ -2,6 +2,7 @@
 
 mod access;
 mod acting;
+mod adaptive;
 mod agent;
 mod bad_input;
 mod building;

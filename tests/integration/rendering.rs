@@ -209,6 +209,22 @@ async fn an_interstitial_that_clears_is_waited_out() {
 }
 
 #[tokio::test]
+async fn a_thin_rule_stays_and_a_copy_button_goes() {
+    let body =
+        format!("{}<hr style='height: 1px; border: 0'><p>{LATE}</p><div id=code><pre>tide()</pre></div>", article());
+    let reply = read(&body, "code.insertAdjacentHTML('afterbegin', '<span class=copybutton>>>></span>')", vec![]).await;
+    assert_has(reply.content(), &["* * *", "tide()"]);
+    assert_lacks(reply.content(), &[">>>"]);
+}
+
+#[tokio::test]
+async fn an_image_that_is_not_downloaded_still_loads_and_the_viewport_is_whole() {
+    let script = "const image = new Image(); image.src = '/map.png';
+        image.onload = () => show(`${LATE} ${image.width} by ${image.height} in ${innerWidth} by ${innerHeight}.`)";
+    assert_has(read(&article(), script, vec![]).await.content(), &["300 by 200 in 1280 by 1280."]);
+}
+
+#[tokio::test]
 async fn text_that_styles_or_scripts_hide_is_removed() {
     let css = ".a{display:none} .b{opacity:0} .c{position:absolute;left:-9999px} .d{font-size:0} .e{color:#fff}
         .f{height:0;overflow:hidden} .g{clip-path:inset(100%)} .h{transform:scale(0)} .i{visibility:hidden}

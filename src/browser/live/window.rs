@@ -137,7 +137,7 @@ impl Window {
         if !is_scratch && self.tabs().len() >= MAX_TABS {
             return self.close_tab(text(target, "targetId"));
         }
-        let (tab, events) = Tab::attach(&self.chrome, text(target, "targetId"), attached);
+        let (tab, events) = Tab::attach(&self.chrome, text(target, "targetId"), attached, true);
         tab.add_script(SCRIPTS);
         tab.add_hooks(HOOKS);
         tab.present_as(&setup.identity);

@@ -9,6 +9,8 @@ globalThis.lectern = {};
   const NOT_CONTENT = new Set(["script", "style", "noscript", "template", "nav", "footer", "header", "svg"]);
   const FIELDS = new Set(["input", "select", "textarea"]);
   const LOADING = /^(?:\p{L}+ ){0,2}(?:loading|please wait|fetching|searching|connecting|checking your browser|just a moment|chargement|cargando|wird geladen|загрузка|読み込み中|加载中)(?:[ ,]+\p{L}+){0,4}\s*(?:…|\.{3})$|^(?:loading|please wait)\W*$/iu;
+  // LOADING takes milliseconds to compile, so it is tried only on text that could match.
+  const MAY_BE_LOADING = /(?:…|\.{3})$|^(?:loading|please wait)/i;
   const INDICATOR = '[aria-busy=true], [class*="spinner" i], [class*="skeleton" i], .loading, .loader';
 
   const reported = new Set();
@@ -30,7 +32,7 @@ globalThis.lectern = {};
           if (!text) continue;
           // Once the page is plainly not empty, only growth matters, and that needs no style.
           if (found.characters > ARTICLE || shows(node.parentElement ?? parent.host)) found.characters += text.length;
-          found.saysLoading ||= text.length < 60 && LOADING.test(text) && !node.parentElement?.closest("pre, code") && shows(node.parentElement ?? parent.host);
+          found.saysLoading ||= text.length < 60 && MAY_BE_LOADING.test(text) && LOADING.test(text) && !node.parentElement?.closest("pre, code") && shows(node.parentElement ?? parent.host);
         } else if (node.nodeType === Node.ELEMENT_NODE && !NOT_CONTENT.has(node.localName)) {
           if (found.characters === 0 && FIELDS.has(node.localName) && shows(node)) found.characters = 1;
           if (node.shadowRoot) visit(node.shadowRoot);

@@ -30,7 +30,9 @@
   // Returns the declarations of one element, and what its children need to know.
   function describe(element, around, painters) {
     const style = getComputedStyle(element);
-    const { display, position, visibility, opacity, color, fontSize, backgroundColor, backgroundImage, overflow, transform } = style;
+    const { display, position, visibility, opacity, color, fontSize, backgroundColor, backgroundImage } = style;
+    // Each property that is read costs as much as the rest of the work on an element, and most elements are inline.
+    const overflow = display === "inline" && !MEDIA.has(element.localName) ? "visible" : style.overflow;
     const inner = { ...around, style, visibility, color, fontSize, lines: style.whiteSpaceCollapse, hasBox: around.hasBox && display !== "none" };
     let css = `display:${display};`;
     const copy = (property, usual) => {
@@ -58,13 +60,15 @@
     if (isMoved) css += `position:${position};`;
     if (position === "absolute" || position === "fixed") copy("clip", "auto");
     if (display !== "inline") {
+      const { transform } = style;
       if (transform !== "none") css += `transform:${transform};`;
       copy("scale", "none");
       copy("text-indent", "0px");
       if (style.contentVisibility === "hidden") css += "content-visibility:hidden;";
       isMoved ||= transform !== "none" || style.translate !== "none" || style.margin.includes("-");
     }
-    const clips = overflow !== "visible" && element !== document.body && element !== document.documentElement;
+    // A rule is one pixel high and clips, yet is plain to see.
+    const clips = overflow !== "visible" && element.localName !== "hr" && element !== document.body && element !== document.documentElement;
     let isSuspect = Number(opacity) < 0.1 || visibility !== around.visibility;
     if (inner.hasBox && (isMoved || clips) && display !== "contents") {
       const box = element.getBoundingClientRect();
@@ -106,9 +110,12 @@
   }
 
   function childrenOf(element) {
-    if (element.shadowRoot) return element.shadowRoot.childNodes;
     const assigned = element.localName === "slot" ? element.assignedNodes?.() : null;
-    return assigned?.length ? assigned : element.childNodes;
+    if (assigned?.length) return assigned;
+    // Twice as quick as making and iterating `childNodes`.
+    const children = [];
+    for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+    return children;
   }
 
   // A lens, from elements.js, adds what only a live page has.

@@ -73,8 +73,7 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
 /// Each sheet with its scope. Components repeat theirs with every instance, and only the last copy matters.
 fn live_sheets(dom: &Dom) -> Vec<(u32, &str)> {
     let elements = dom.root().subtree().rev().filter(|&node| is_live_sheet(node));
-    let mut sheets: Vec<_> =
-        elements.filter_map(|it| Some((it.scope(), it.all_children().next()?.as_text()?))).collect();
+    let mut sheets: Vec<_> = elements.map(|it| (it.scope(), it.sheet_text())).collect();
     let mut seen = foldhash::HashSet::default();
     sheets.retain(|sheet| seen.insert(*sheet));
     sheets.reverse();
@@ -85,7 +84,7 @@ fn live_sheets(dom: &Dom) -> Vec<(u32, &str)> {
 pub fn has_unseen_sheets(dom: &Dom) -> bool {
     let links_sheet = |node: Node| match node.name() {
         "link" => node.attr("rel").is_some_and(|it| it.contains("stylesheet")) && !is_font_sheet(node),
-        "style" => node.subtree().filter_map(Node::as_text).any(|css| css.trim_start().starts_with("@import")),
+        "style" => node.sheet_text().trim_start().starts_with("@import"),
         _ => false,
     };
     !dom.is_rendered() && dom.all_elements().any(links_sheet)
@@ -100,7 +99,7 @@ pub fn asks_for_dark_canvas(dom: &Dom) -> bool {
     let declares = pattern!(r"(?-u)[{;\s]color-scheme:\s*(?:only )?dark\s*[;}]");
     let asks = |node: Node| match node.name() {
         "meta" => node.attr("name") == Some("color-scheme") && node.attr("content") == Some("dark"),
-        "style" => node.subtree().filter_map(Node::as_text).any(|css| declares.is_match(css)),
+        "style" => declares.is_match(node.sheet_text()),
         _ => false,
     };
     !dom.is_rendered() && dom.all_elements().any(asks)

@@ -82,6 +82,7 @@ impl LoadOptions {
 pub enum EngineChoice {
     #[default]
     Auto,
+    Adaptive,
     Browser,
     Direct,
 }
@@ -161,11 +162,22 @@ impl ReadOptions {
         Self::parse(|_| None, body)
     }
 
+    /// The evidence of `adaptive` is about the main content that anyone gets, as Markdown.
+    fn can_be_inferred(&self) -> bool {
+        let Self { load, extract, formats, .. } = self;
+        let is_usual_content =
+            extract.scope == extract::Scope::MainContent && !extract.has_selectors() && !extract.keep_overlays;
+        is_usual_content && !formats.html && !formats.text && !load.is_personal() && load.wishes == Wishes::default()
+    }
+
     fn reconcile(&mut self) -> Result<(), ReadError> {
         let Formats { outline, html, text, .. } = self.formats;
         self.formats.markdown |= !(outline || html || text || self.load.wishes.pictures.any());
         if self.load.wishes.wait_for.is_empty() {
             self.load.wishes.wait_for = self.extract.target_selectors.clone();
+        }
+        if self.load.engine == EngineChoice::Adaptive && !self.can_be_inferred() {
+            self.load.engine = EngineChoice::Auto;
         }
         if self.load.engine == EngineChoice::Direct && self.load.needs_browser() {
             return Err(ReadError::option(

@@ -118,8 +118,9 @@ pub static OPTIONS: &[Spec] = &[
         })),
 
     // Loading
-    option("engine", &["X-Engine"], Choice(&["auto", "browser", "direct"]),
-        "`auto` renders unless that cannot matter; `direct` (or `curl`) fetches only the page", engine),
+    option("engine", &["X-Engine"], Choice(&["auto", "adaptive", "browser", "direct"]),
+        "`auto` renders unless that cannot matter; `adaptive` also skips it where like pages showed no need; \
+         `direct` (or `curl`) fetches only the page", engine),
     option("timeout", &["X-Timeout"], Number, "The most seconds to take, up to 180; by default 30, of which 15 in the browser", timeout),
     option("respondTiming", &["X-Respond-Timing"],
         Choice(&["resource-idle", "html", "visible-content", "mutation-idle", "media-idle", "network-idle"]),
@@ -270,10 +271,11 @@ fn retain_images(options: &mut ReadOptions, given: Given) -> Outcome {
 fn engine(options: &mut ReadOptions, given: Given) -> Outcome {
     options.load.engine = match &*given.word() {
         "auto" => EngineChoice::Auto,
+        "adaptive" => EngineChoice::Adaptive,
         "browser" | "cf-browser-rendering" => EngineChoice::Browser,
         "direct" | "curl" => EngineChoice::Direct,
         word if names_model(word) => return Err(NEEDS_MODEL.into()),
-        _ => return pass_over(options, "X-Engine was ignored: it takes auto, browser or direct."),
+        _ => return pass_over(options, "X-Engine was ignored: it takes auto, adaptive, browser or direct."),
     };
     Ok(())
 }
