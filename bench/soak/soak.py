@@ -18,7 +18,7 @@ from pathlib import Path
 
 import pages
 from callers import CLEAR_ERROR, GRACE, MIX, RIGHT, Callers
-from cluster import CALLERS, CONCURRENCY, QUEUE, Cluster, Footprint, ask, send
+from cluster import CALLERS, CONCURRENCY, QUEUE, Cluster, Footprint, ask, send, wait_for
 
 PHASES = ["sizing", "faults", "hostile", "overload", "restart"]
 FROZEN_SECONDS = 10
@@ -91,6 +91,8 @@ class Soak:
         if part == "Redis":
             processes = [cluster.running["redis"].pid]
         else:
+            # After the fault before this one, Chrome may still be starting.
+            wait_for(lambda: len(cluster.chrome("lectern-1", "--type=renderer")) > 1)
             processes = cluster.chrome("lectern-1", "--type=renderer" if part == "renderers" else "")
         send(processes, number)
         time.sleep(FROZEN_SECONDS if number == signal.SIGSTOP else 2)
