@@ -16,6 +16,7 @@ def docx(paragraphs: int) -> bytes:
     namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as package:
         main_part = '<Relationship Id="main" Type="officeDocument" Target="word/document.xml"/>'
+        package.writestr("[Content_Types].xml", "<Types/>")
         package.writestr("_rels/.rels", f"<Relationships>{main_part}</Relationships>")
         package.writestr("word/document.xml", f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>')
     return packed.getvalue()
