@@ -27,7 +27,8 @@ def check(lectern: contenders.Contender, folder: Path, every: int) -> bool:
         is_wrong = not ours or any(ours[it] != rendered.get(it) for it in ("title", "content", "verdict"))
         if is_wrong:
             difference = itertools.islice(difflib.unified_diff(lines[0], lines[1], n=0, lineterm=""), 2, 10)
-            print(url, *difference, sep="\n", file=sys.stderr)
+            verdicts = " against ".join(it.get("verdict", "a failed read") for it in (ours, rendered))
+            print(f"{url}: {verdicts}", *difference, sep="\n", file=sys.stderr)
         return is_inferred, is_wrong
 
     with origin(folder) as site, ThreadPoolExecutor(2) as pool:

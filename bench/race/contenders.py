@@ -56,7 +56,8 @@ class Lectern(Contender):
     name = "Lectern"
 
     def read(self, url: str, engine: str) -> bytes:
-        return self.send(f"/r/{url}", {"Accept": "application/json", "X-Engine": engine, "X-No-Cache": "1", "DNT": "1"})
+        uncached = {"X-No-Cache": "1", "DNT": "1", "X-Timeout": "100"}
+        return self.send(f"/r/{url}", {"Accept": "application/json", "X-Engine": engine, **uncached})
 
     def markdown(self, answer: bytes) -> str:
         return str(data(answer).get("content", ""))
