@@ -69,9 +69,9 @@ def table_head(*names: str) -> str:
 
 def chart(figures: Sequence[Figure]) -> str:
     """A bar for each ratio that has a target, on a logarithmic scale from level, with a line for its spread."""
-    bars = [
-        (it, peer, it.ratios(peer)) for it in figures for peer in it.peers() if peer in it.targets and it.ratios(peer)
-    ]
+    # A route of our own is a yardstick, not a peer.
+    races = [(it, peer) for it in figures for peer in it.peers() if peer in it.targets and not peer.startswith("/")]
+    bars = [(it, peer, ratios) for it, peer in races if (ratios := it.ratios(peer))]
     height, ticks = 28 * len(bars) + 60, [2.0**power for power in range(-2, 6)]
 
     def x(ratio: float) -> int:
