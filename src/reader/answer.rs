@@ -257,6 +257,12 @@ fn links(extracted: &Extracted, options: &ReadOptions) -> Option<Links> {
     match options.links_summary {
         LinksSummary::None => None,
         LinksSummary::All => Some(Links::All(links.map(|link| [link.label.clone(), link.url.clone()]).collect())),
+        LinksSummary::Dropped => {
+            let targets = crate::text::pattern!(r"\]\(((?:\\.|[^()\s\\])+)\)").captures_iter(&extracted.content);
+            let kept: HashSet<&str> = targets.filter_map(|found| Some(found.get(1)?.as_str())).collect();
+            let dropped = links.filter(|link| !kept.contains(&*markdown::escape::destination(&link.url)));
+            Some(Links::All(dropped.map(|link| [link.label.clone(), link.url.clone()]).collect()))
+        }
         LinksSummary::Distinct => {
             let mut seen = HashSet::new();
             let distinct = links.filter(|link| !link.label.is_empty() && seen.insert(&link.url));

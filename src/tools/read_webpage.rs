@@ -9,8 +9,8 @@ use serde_json::{Map, Value, json};
 use super::{Call, Kind, Output, Seen, Session};
 use crate::extract::Verdict;
 use crate::failure::Failure;
-use crate::markdown::escape;
 use crate::paging::Entry;
+use crate::reader::options::LinksSummary;
 use crate::reader::{Data, Links, ReadOptions, Source, Target};
 use crate::text::shortened;
 
@@ -66,14 +66,16 @@ impl Part {
         let is_first =
             [&self.cursor, &self.section, &self.query].iter().all(|it| it.as_deref().is_none_or(str::is_empty));
         let mut fields = json!(self);
-        fields["withLinksSummary"] = if self.links.unwrap_or(is_first) { "all" } else { "false" }.into();
         fields["withImagesSummary"] = self.images.unwrap_or(is_first).into();
         let mut options = ReadOptions::from_body(&fields.as_object().cloned().unwrap_or_default())?;
         // A query has a tighter default of its own.
         if options.query.is_none() {
             options.bound.chars.get_or_insert(DEFAULT_CHARS);
         }
-        options.skips_usage = true;
+        if self.links.unwrap_or(is_first) {
+options.links_summary = LinksSummary::Dropped;
+}
+options.skips_usage = true;
         (options.load.route, options.load.identity) = (session.setup.route.clone(), session.setup.identity.clone());
         Ok(options)
     }
@@ -98,7 +100,7 @@ pub struct Webpage {
     next_cursor: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outline: Option<Vec<Entry>>,
-    /// From label to URL: the first links that `content` does not hold.
+    /// From label to URL: the first links that are in no part of the content, such as its menus.
     #[serde(skip_serializing_if = "Map::is_empty")]
     links: Map<String, Value>,
     #[serde(skip_serializing_if = "Map::is_empty")]
@@ -114,7 +116,7 @@ impl Webpage {
         let content = data.content.clone().unwrap_or_default();
         let place_in_page = format!("{}#", data.final_url.as_deref().unwrap_or("").split('#').next().unwrap_or(""));
         let is_news = |url: &str| {
-            !url.starts_with(&place_in_page) && !content.contains(&format!("({})", escape::destination(url)))
+            !url.starts_with(&place_in_page)
         };
         // The cut has fields of its own here.
         let warnings: Vec<&str> = data.warnings().filter(|warning| !warning.contains("X-Cursor")).collect();
@@ -142,8 +144,7 @@ fn summary<'a>(
     is_wanted: impl Fn(&str) -> bool,
 ) -> Map<String, Value> {
     let mut summary = Map::new();
-    // Each test searches the content, so a page of links is not followed to its end.
-    for (label, url) in items.filter(|(label, url)| !label.is_empty() && url.len() <= LONGEST_URL).take(40 * most) {
+    for (label, url) in items.filter(|(label, url)| !label.is_empty() && url.len() <= LONGEST_URL) {
         if summary.len() < most && !summary.values().any(|listed| listed == url) && is_wanted(url) {
             summary.entry(shortened(label, 60)).or_insert(url.into());
         }

@@ -10,7 +10,7 @@ use crate::support::*;
 
 fn manual() -> String {
     let chapter = |number: usize| {
-        let fact = if number == 37 { "<p>The winch password is reset with the brass key.</p>" } else { "" };
+        let fact = if number == 37 { "<p>The winch password is reset with the brass key.</p><p>Ask <a href=/smith>the smith</a> for the brass key.</p>" } else { "" };
         format!(
             "<h2>Chapter {number}</h2>{}{fact}",
             article().replace("<h1>The harbour</h1>", "").replace("Paragraph ", &format!("Rule {number}."))
@@ -108,6 +108,7 @@ async fn read_webpage_has_an_agents_defaults() {
         [&first["originalUrl"], &first["links"]["Pricing"]],
         [&json!(site.url("/")), &json!(site.url("/pricing"))]
     );
+    assert_eq!(first["links"].as_object().unwrap().len(), 1);
     let next = json!({"url": site.url("/"), "cursor": first["nextCursor"]});
     let second = lectern.post("/tools/web_read_webpage?prefix=web_", next).reply().await;
     assert_has(&second.ok().text, &["brass key"]);

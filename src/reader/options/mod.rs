@@ -112,6 +112,8 @@ pub enum LinksSummary {
     None,
     Distinct,
     All,
+    /// Those that are nowhere in the whole content: the menus.
+    Dropped,
 }
 
 /// What an option's value looks like, for OpenAPI and `--help`.
