@@ -14,7 +14,7 @@ const LONGEST_QUESTION: usize = 200_000;
 const MAX_HISTORY: usize = 200;
 
 #[derive(Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Question {
     pub question: String,
     /// Earlier questions and their answers, oldest first.

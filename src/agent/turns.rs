@@ -15,7 +15,7 @@ use super::question::Bounds;
 use super::{Approval, Approver, Outcome, Question, Status, prompt};
 use crate::failure::{Failure, Fault};
 use crate::llm::telemetry::Span;
-use crate::llm::{Event, LlmError, Model, Shape, Step, Trail, UNPARSED, text_of};
+use crate::llm::{Event, LlmError, Model, Shape, Step, Trail, UNPARSED, is_cut, text_of};
 use crate::sync::Locked;
 use crate::text::shortened;
 use crate::tools::{self, Kind, Output, Session};
@@ -88,9 +88,13 @@ impl Run {
             let request = conversation.request(is_last.then_some(prompt::LAST_TURN));
             let response = self.model.chat("turn", &request, trail).await?;
             last_cost = trail.usage().total_tokens - spent;
-            let (text, reason) = (text_of(&response), response.stop_reason.clone());
+            let (text, reason, is_cut) = (text_of(&response), response.stop_reason.clone(), is_cut(&response));
             let calls: Vec<ToolCall> = response.tool_calls().into_iter().cloned().collect();
             let Some(reply) = response.into_assistant_message_for_tool_use() else {
+                if is_cut {
+                    self.remarks.locked().push(text);
+                    return Ok(Err(Status::OutOfBudget));
+                }
                 // Gemini says nothing at all when it garbles a call, and seldom does so twice.
                 if text.is_empty() && !std::mem::replace(&mut was_silent, true) {
                     continue;

@@ -10,7 +10,7 @@ use axum::{Extension, Json};
 use futures_util::{FutureExt, StreamExt, stream};
 use http::{HeaderMap, Uri};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::sync::mpsc;
 
 use super::Shared;
@@ -32,16 +32,16 @@ pub async fn ask(
     fields: Fields,
 ) -> Result<Response, Failure> {
     toolbox.model()?;
-    let own_option = fields.values.keys().find(|name| SessionOptions::has_field(name)).cloned();
-    let body = Value::from(fields.values);
-    let question: Question = tools::parse("the run", body.clone())?;
-    let session = match (&question.session_id, own_option) {
+    let (options, asked): (Map<_, _>, Map<_, _>) =
+        fields.values.into_iter().partition(|(name, _)| SessionOptions::has_field(name));
+    let question: Question = tools::parse("the run", asked.into())?;
+    let session = match (&question.session_id, options.keys().next()) {
         (Some(_), Some(name)) => {
             return Err(Fault::BadRequest("sessionId")
                 .because(format!("{name} cannot change an open session. Give it to POST /sessions.")));
         }
         (Some(id), None) => sessions.get(id)?,
-        (None, _) => Arc::new(Session::new(&toolbox, tools::parse("the run", body)?)?),
+        (None, _) => Arc::new(Session::new(&toolbox, tools::parse("the run", options.into())?)?),
     };
     if !header(&headers, "accept").is_some_and(|accept| accept.contains("text/event-stream")) {
         return Ok(Json(agent::run(session, question, &Trail::default(), None)?.await?).into_response());

@@ -47,7 +47,7 @@ pub async fn handle(
     mut fields: Fields,
 ) -> Result<Response, Failure> {
     fields.add_query(&uri);
-    let options = ReadOptions::parse(|name| header(&headers, name), &fields.values)?;
+    let options = ReadOptions::parse(|name| header(&headers, name), &fields.values)?.without_model()?;
     let crawl = endpoint.crawler.start(Plan::parse(&fields.values, options)?, key).await?;
     // The crawl moves only when the caller takes a line, and ends when the caller hangs up.
     let lines = stream::unfold(Some((crawl, endpoint)), move |state| async move {

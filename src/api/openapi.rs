@@ -267,7 +267,11 @@ fn session_routes(types: &mut Types) -> Vec<(String, Value)> {
 }
 
 fn agent_routes(types: &mut Types) -> [(String, Value); 2] {
-    let body = json_of(json!({"allOf": [types.accepting::<Question>(), types.accepting::<SessionOptions>()]}));
+    let mut body = types.accepting::<Question>();
+    for (name, option) in types.accepting::<SessionOptions>()["properties"].as_object().into_iter().flatten() {
+        body["properties"][name] = option.clone();
+    }
+    let body = json_of(body);
     let answer = json!({"application/json": {"schema": types.of::<Outcome>()}, "text/event-stream": text()});
     let summary = "Have the model answer a question. A stream has `step`, `screenshot` and `approval` events, then `result` or `error`";
     let (id, decision) = (parameter("id", "path", "From an `approval` event"), json_of(types.accepting::<Decision>()));

@@ -37,7 +37,7 @@ pub async fn handle(
         fields.values.remove("url");
     }
     if let Some(urls) = fields.values.get("urls").filter(|_| !has_target) {
-        return loader::load(&toolbox.reader, urls, &options).await;
+        return loader::load(&toolbox.reader, urls, &options.without_model()?).await;
     }
     let envelope = Envelope::for_success(&headers);
     if envelope == Envelope::Text {

@@ -87,7 +87,7 @@ impl Crawl {
     }
 
     fn plan(&self) -> Result<Plan, Failure> {
-        let mut options = ReadOptions::from_body(&self.flags.0)?;
+        let mut options = ReadOptions::from_body(&self.flags.0)?.without_model()?;
         options.formats.require_one()?;
         if options.load.wishes.pictures.any() {
             return Err(

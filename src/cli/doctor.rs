@@ -10,7 +10,7 @@ use serde_json::{Map, json};
 use super::print;
 use super::settings::{Maybe, Settings, one};
 use crate::failure::Failure;
-use crate::llm::Trail;
+use crate::llm::{LlmError, Trail};
 use crate::reader::ReadOptions;
 use crate::search::{self, Query, SearchError};
 use crate::store::{self, Store};
@@ -91,7 +91,10 @@ async fn chrome(toolbox: &Toolbox) -> Finding {
 
 async fn model(toolbox: &Toolbox) -> Finding {
     match toolbox.model() {
-        Err(error) => Finding::Warning(format!("{error} Only the agent, clone_page and captions need one.")),
+        Err(error @ LlmError::NoModel) => {
+            Finding::Warning(format!("{error} Only the agent, clone_page and captions need one."))
+        }
+        Err(error) => Finding::Fails(error.to_string()),
         Ok(model) => {
             match model.chat("turn", &ChatRequest::from_user("Reply with the word ready."), &Trail::default()).await {
                 Ok(_) => Finding::Works(format!("{} answers", model.name())),

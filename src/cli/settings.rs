@@ -166,7 +166,7 @@ impl Settings {
         let (max_sessions, allow_evaluate) = (self.max_sessions.into(), self.allow_evaluate);
         let tools: Vec<String> = given(&self.tools);
         Ok(Arc::new(Toolbox {
-            llm: Model::choose(self.model_settings(), egress.clone()).map(|model| model.map(Arc::new))?,
+            llm: Model::choose(self.model_settings(), egress.clone()).map(Arc::new),
             desk: Desk::new(browser.clone(), egress.clone(), max_sessions),
             reader: Reader::new(
                 reader::Settings { browser, cache_bytes: u64::from(self.cache_mib) << 20, allow_evaluate, shared },

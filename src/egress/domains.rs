@@ -35,6 +35,11 @@ impl std::fmt::Display for Domain {
 
 impl Domain {
     fn matches(&self, host: &str) -> bool {
+        let as_ipv6 =
+            host.strip_prefix('[').and_then(|host| host.trim_end_matches(']').parse::<std::net::Ipv6Addr>().ok());
+        if let Some(address) = as_ipv6.and_then(|address| address.to_ipv4_mapped()) {
+            return self.matches(&address.to_string());
+        }
         let before = host.trim_end_matches('.').strip_suffix(&self.name);
         before.is_some_and(|before| before.is_empty() || (!self.exact && before.ends_with('.')))
     }

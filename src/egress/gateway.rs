@@ -63,12 +63,14 @@ impl Gateway {
     }
 
     /// Judges a page that is about to load. After a public one, nothing private can be reached.
-    pub async fn admit_page(&self, url: &Url) -> Result<(), EgressError> {
+    /// Returns whether it is public.
+    pub async fn admit_page(&self, url: &Url) -> Result<bool, EgressError> {
         let (egress, route) = (&self.shared.egress, self.route());
-        if egress.judge(&egress.check_document(url, &route)?, &route).await?.is_public {
+        let is_public = egress.judge(&egress.check_document(url, &route)?, &route).await?.is_public;
+        if is_public {
             self.set_route(Route { public_only: true, ..route });
         }
-        Ok(())
+        Ok(is_public)
     }
 
     /// Why the last connection to `place` failed. Chrome only learns that it did.

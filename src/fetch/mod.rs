@@ -62,6 +62,14 @@ impl Identity {
     }
 }
 
+/// The header for a `user:password` pair.
+pub fn basic_authorization(pair: &[u8]) -> (String, String) {
+    (
+        "authorization".into(),
+        format!("Basic {}", base64::Engine::encode(&base64::engine::general_purpose::STANDARD, pair)),
+    )
+}
+
 /// A desktop Chrome of the given major version.
 pub fn desktop_user_agent(version: &str) -> String {
     format!(

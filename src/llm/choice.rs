@@ -31,11 +31,10 @@ fn variable(name: &str) -> Option<String> {
 }
 
 impl Model {
-    /// `None` if no model is set up.
-    pub fn choose(settings: Settings, egress: Arc<Egress>) -> Result<Option<Self>, LlmError> {
+    pub fn choose(settings: Settings, egress: Arc<Egress>) -> Result<Self, LlmError> {
         let gemini_key = || GEMINI_KEYS.into_iter().find_map(variable);
         let Some(name) = settings.model.clone().or_else(|| gemini_key().map(|_| DEFAULT_GEMINI.to_owned())) else {
-            return Ok(None);
+            return Err(LlmError::NoModel);
         };
         let (kind, name) = adapter_for(&name, settings.base_url.is_some())?;
         let usual_key =
@@ -63,7 +62,7 @@ impl Model {
                 .build()
                 .map_err(|error| LlmError::BadSettings(error.to_string()))
         };
-        Ok(Some(Self { client: LazyLock::new(Box::new(connect)), id, key, room, records_content }))
+        Ok(Self { client: LazyLock::new(Box::new(connect)), id, key, room, records_content })
     }
 }
 

@@ -57,8 +57,7 @@ fn advice(status: u16) -> &'static str {
 impl From<LlmError> for Failure {
     fn from(error: LlmError) -> Self {
         let fault = match error {
-            LlmError::NoModel => Fault::NotConfigured,
-            LlmError::NoKey(..) | LlmError::BadSettings(_) => Fault::BadRequest("llm-model"),
+            LlmError::NoModel | LlmError::NoKey(..) | LlmError::BadSettings(_) => Fault::NotConfigured,
             LlmError::Refused { .. } | LlmError::NoAnswer(_) => Fault::Provider,
             LlmError::OffSchema(_) => Fault::Unreadable,
         };
@@ -151,6 +150,11 @@ fn usage_of(request: &ChatRequest, response: &ChatResponse) -> ModelUsage {
 
 pub fn text_of(response: &ChatResponse) -> String {
     response.texts().concat().trim().to_owned()
+}
+
+/// Whether the model reached its own limit in the middle of the reply.
+pub fn is_cut(response: &ChatResponse) -> bool {
+    response.stop_reason.as_ref().is_some_and(|reason| reason.is_max_tokens())
 }
 
 pub fn with_images<'a>(text: String, images: impl IntoIterator<Item = (&'a str, &'a str)>) -> ChatMessage {

@@ -1,5 +1,7 @@
 //! An answer that must match a caller's JSON Schema.
 
+use std::collections::HashMap;
+
 use boon::{Compiler, SchemaIndex, Schemas, SchemeUrlLoader};
 use genai::chat::{ChatMessage, ChatRequest};
 use serde_json::Value;
@@ -10,6 +12,9 @@ use crate::text::{one_line, shortened};
 
 const MAX_REPAIRS: usize = 2;
 const LARGEST_SCHEMA: usize = 64 << 10;
+const LARGEST_EXPANSION: usize = 100_000;
+/// Of references, which also bounds the recursion over them.
+const MAX_TARGETS: usize = 200;
 const ADDRESS: &str = "https://lectern.invalid/schema.json";
 
 pub struct Shape {
@@ -30,6 +35,9 @@ impl Shape {
         let (source, mut compiler, mut schemas) = (schema.to_string(), Compiler::new(), Schemas::new());
         if source.len() > LARGEST_SCHEMA {
             return Err(refuse("it is larger than 64 KiB".into()));
+        }
+        if expanded_size(&schema, &schema, &mut HashMap::new()) > LARGEST_EXPANSION {
+            return Err(refuse("its references expand to more than 100,000 parts".into()));
         }
         // The default loader would follow a `$ref` to a local file.
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
@@ -68,7 +76,7 @@ impl Shape {
     ) -> Result<Value, LlmError> {
         let mut repairs = 0;
         loop {
-            let fault = match self.check(&body(&reply)) {
+            let fault = match tokio::task::block_in_place(|| self.check(&body(&reply))) {
                 Ok(value) => return Ok(value),
                 Err(fault) if repairs == MAX_REPAIRS => return Err(LlmError::OffSchema(fault)),
                 Err(fault) => fault,
@@ -79,5 +87,53 @@ impl Shape {
             reply = text_of(&model.chat("repair", &request, trail).await?);
             repairs += 1;
         }
+    }
+}
+
+/// How many values validation may visit. References that each name the next one twice would double it at every step.
+fn expanded_size<'a>(node: &'a Value, root: &'a Value, sizes: &mut HashMap<&'a str, usize>) -> usize {
+    let fields =
+        node.as_object().into_iter().flatten().filter(|(name, _)| !matches!(name.as_str(), "$defs" | "definitions"));
+    let parts = fields.map(|(_, value)| value).chain(node.as_array().into_iter().flatten());
+    let own = parts.fold(1, |size: usize, part| size.saturating_add(expanded_size(part, root, sizes)));
+    let Some(reference) = node["$ref"].as_str() else { return own };
+    if !sizes.contains_key(reference) {
+        // A reference met again inside its own target is recursion, which goes only as deep as the answer does.
+        sizes.insert(reference, 1);
+        let target = reference.strip_prefix('#').and_then(|pointer| root.pointer(pointer));
+        let size = if sizes.len() > MAX_TARGETS {
+            usize::MAX
+        } else {
+            target.map_or(1, |target| expanded_size(target, root, sizes))
+        };
+        sizes.insert(reference, size);
+    }
+    own.saturating_add(sizes[reference])
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_recursive_schema_is_taken_and_one_that_doubles_is_not() {
+        let tree =
+            Shape::new("schema", json!({"properties": {"children": {"items": {"$ref": "#"}}}, "required": ["name"]}))
+                .unwrap();
+        assert!(
+            tree.check(r#"{"name": 1, "children": [{"name": 2}]}"#).is_ok()
+                && tree.check(r#"{"name": 1, "children": [{}]}"#).is_err()
+        );
+        let next = |level: usize| json!({"$ref": format!("#/$defs/{}", level + 1)});
+        let levels: Value = (0..30)
+            .map(|level| (level.to_string(), json!({"allOf": [next(level), next(level)]})))
+            .chain([("30".into(), json!({}))])
+            .collect();
+        assert!(
+            Shape::new("schema", json!({"$defs": levels, "$ref": "#/$defs/0"}))
+                .is_err_and(|failure| failure.message.contains("expand"))
+        );
     }
 }

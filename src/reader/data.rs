@@ -115,6 +115,10 @@ impl Data {
         self.warning.iter().flat_map(|warning| warning.lines())
     }
 
+    pub fn warn(&mut self, warning: &str) {
+        self.warning = Some(self.warnings().chain([warning]).collect::<Vec<_>>().join("\n"));
+    }
+
     /// The picture that was asked for, if any.
     pub fn png(&self) -> Option<Vec<u8>> {
         let url = self.pageshot_url.as_ref().or(self.screenshot_url.as_ref())?;

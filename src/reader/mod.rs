@@ -7,6 +7,7 @@ mod cursor;
 mod data;
 mod entry;
 mod error;
+mod image;
 mod links;
 mod load;
 pub mod options;

@@ -7,8 +7,6 @@ use std::fmt::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -119,11 +117,10 @@ async fn complete(reader: &Arc<Reader>, target: Target, hit: Hit, query: &Query,
 }
 
 async fn favicon(reader: &Reader, target: &Target, options: &ReadOptions) -> Option<String> {
-    let (url, nobody) = (target.url.join("/favicon.ico").ok()?, Default::default());
-    let fetched = timeout(FAVICON_TIME, reader.fetcher.get(&url, &nobody, &options.load.route)).await.ok()?.ok()?;
-    let kind = infer::get(&fetched.body).filter(|kind| kind.matcher_type() == infer::MatcherType::Image)?;
-    let is_usable = fetched.last.status.is_success() && fetched.body.len() <= LARGEST_FAVICON;
-    is_usable.then(|| format!("data:{};base64,{}", kind.mime_type(), STANDARD.encode(&fetched.body)))
+    let url = target.url.join("/favicon.ico").ok()?;
+    let (kind, base64) =
+        timeout(FAVICON_TIME, reader.image(&url, None, &options.load.route, LARGEST_FAVICON)).await.ok()??;
+    Some(format!("data:{kind};base64,{base64}"))
 }
 
 /// Jina's text layout for results.

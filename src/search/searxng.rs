@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
@@ -37,7 +35,7 @@ impl Provider {
         let mut identity = Identity::default();
         if let Some(password) = url.password() {
             let pair: Vec<u8> = percent_decode_str(&format!("{}:{password}", url.username())).collect();
-            identity.headers.push(("authorization".into(), format!("Basic {}", STANDARD.encode(pair))));
+            identity.headers.push(crate::fetch::basic_authorization(&pair));
         }
         url.set_path(&format!("{}/search", url.path().trim_end_matches('/').trim_end_matches("/search")));
         Ok(Self { url, identity, fetcher: Fetcher::new(egress) })

@@ -47,7 +47,8 @@ pub struct Toolbox {
     pub reader: Arc<Reader>,
     pub desk: Arc<Desk>,
     pub search: Option<Provider>,
-    pub llm: Option<Arc<Model>>,
+    /// A model that is set up wrongly fails only what needs it.
+    pub llm: Result<Arc<Model>, LlmError>,
     /// The widest that any session's can be.
     pub policy: Policy,
     pub allow_evaluate: bool,
@@ -58,7 +59,7 @@ pub struct Toolbox {
 
 impl Toolbox {
     pub fn model(&self) -> Result<&Arc<Model>, LlmError> {
-        self.llm.as_ref().ok_or(LlmError::NoModel)
+        self.llm.as_ref().map_err(LlmError::clone)
     }
 
     pub async fn stop(&self) {

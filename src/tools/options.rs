@@ -19,7 +19,8 @@ const HEIGHT: u32 = 800;
 const MAX_ORIGINS: usize = 50;
 
 #[derive(Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", default)]
+// A misspelt limit must not pass as no limit.
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct SessionOptions {
     /// The only domains that pages, redirects, pop-ups and frames may be on.
     allowed_domains: Option<Vec<String>>,

@@ -56,7 +56,9 @@ impl Call for ReadWebpage {
     async fn run(self, session: &Session) -> Result<Output, Failure> {
         let mut options = self.part.options(session)?;
         options.no_cache = self.no_cache == Some(true);
-        let reading = session.toolbox.reader.read(Source::Url(Target::parse(&self.url)?), options).await?;
+        let target = Target::parse(&self.url)?;
+        options.load.identity = session.identity_at(&target.url).await?;
+        let reading = session.toolbox.reader.read(Source::Url(target), options).await?;
         Ok(Webpage::output(reading.data, self.url))
     }
 }
@@ -73,10 +75,10 @@ impl Part {
             options.bound.chars.get_or_insert(DEFAULT_CHARS);
         }
         if self.links.unwrap_or(is_first) {
-options.links_summary = LinksSummary::Dropped;
-}
-options.skips_usage = true;
-        (options.load.route, options.load.identity) = (session.setup.route.clone(), session.setup.identity.clone());
+            options.links_summary = LinksSummary::Dropped;
+        }
+        options.skips_usage = true;
+        options.load.route = session.setup.route.clone();
         Ok(options)
     }
 }
@@ -115,9 +117,7 @@ impl Webpage {
     fn of(data: Data, original_url: String) -> Self {
         let content = data.content.clone().unwrap_or_default();
         let place_in_page = format!("{}#", data.final_url.as_deref().unwrap_or("").split('#').next().unwrap_or(""));
-        let is_news = |url: &str| {
-            !url.starts_with(&place_in_page)
-        };
+        let is_news = |url: &str| !url.starts_with(&place_in_page);
         // The cut has fields of its own here.
         let warnings: Vec<&str> = data.warnings().filter(|warning| !warning.contains("X-Cursor")).collect();
         let images = data.images.iter().flatten().filter_map(|(label, url)| Some((label.as_str(), url.as_str()?)));

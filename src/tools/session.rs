@@ -83,6 +83,11 @@ impl Session {
         (self.tool(name)?.run)(self, arguments).await
     }
 
+    /// A read is as logged in as the browser is.
+    pub(super) async fn identity_at(&self, url: &url::Url) -> Result<crate::fetch::Identity, Failure> {
+        Ok(self.setup.identity_at(url, &self.browsing.lock().await.cookies().await?))
+    }
+
     pub async fn export_state(&self) -> Result<StorageState, Failure> {
         Ok(self.browsing().await.window().await?.export_state().await?)
     }

@@ -134,6 +134,10 @@ async fn a_busy_provider_is_retried_and_other_failures_are_clear() {
                 (StatusCode::UNAUTHORIZED, axum::Json(json!({"error": {"message": format!("Bad key {KEY}")}})))
                     .into_response(),
             ),
+            ("Long", _) => Say::Raw(
+                axum::Json(json!({"choices": [{"message": {"content": "It costs 1"}, "finish_reason": "length"}]}))
+                    .into_response(),
+            ),
             _ => say("Plain words"),
         })
         .await;
@@ -142,6 +146,9 @@ async fn a_busy_provider_is_retried_and_other_failures_are_clear() {
     lectern.post("/agent", json!({"question": "Key"})).reply().await.assert_fails(502, "401: Bad key [key]");
     lectern.post("/agent", ask(json!({"schema": {"type": "object"}}))).reply().await.assert_fails(422, "schema");
     assert_eq!(model.asked().len(), 3 + 1 + 3);
+    assert_eq!(lectern.post("/agent", json!({"question": "Long"})).reply().await.json["status"], "out_of_budget");
+    lectern.post("/agent", ask(json!({"require_approval": []}))).reply().await.assert_fails(400, "requireApproval");
+    lectern.post("/r", json!({"urls": [], "instruction": "Sum up"})).reply().await.assert_fails(400, "one page");
     for (name, value) in [
         ("schema", json!({"$ref": "file:///nothing.json"})),
         ("maxTurns", json!(0)),

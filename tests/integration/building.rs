@@ -41,7 +41,7 @@ async fn a_broken_script_is_found_and_mended() {
 
 #[tokio::test]
 async fn check_page_reports_everything_and_takes_nothing_from_the_cache() {
-    let html = "<img src=/a.svg><img src=/gone.png><table id=wide style='width: 900px'><tr><td>A</table><script>alert(1); setTimeout(() => late(), 300)</script>";
+    let html = "<img src=/a.svg><img src=/gone.png><table id=wide style='width: 900px'><tr><td>A</table><script>alert(1); setTimeout(() => late(), 300); setTimeout(() => { for (let i = 0; i < 600; i++) console.log(i) }, 400)</script>";
     let (site, lectern) = (Site::of([("/", page(html)), ("/a.svg", picture())]).await, Lectern::start());
     let report = lectern.post("/tools/check_page", json!({"url": site.base})).reply().await.ok().json.clone();
     assert_eq!(

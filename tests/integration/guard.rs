@@ -104,6 +104,8 @@ async fn the_allow_list_governs_documents_and_the_block_list_everything() {
         lectern.read(&url).reply().await.assert_fails(451, "allow list");
     }
     assert_eq!(other.asked(), ["/a.js"]);
+    let mapped = json!({"url": format!("http://[::ffff:127.0.0.1]:{}/", other.port), "blockedDomains": ["127.0.0.1"]});
+    Lectern::start().post("/r", mapped).reply().await.assert_fails(451, "block list");
     // A caller narrows the lists, even for a cached page, and cannot widen them.
     lectern.read(&home).header("x-blocked-domains", "docs.localhost").reply().await.assert_fails(451, "block list");
     lectern.read(&frame).header("x-allowed-domains", "cdn.localhost").reply().await.assert_fails(451, "allow list");

@@ -10,7 +10,11 @@ use crate::support::*;
 
 fn manual() -> String {
     let chapter = |number: usize| {
-        let fact = if number == 37 { "<p>The winch password is reset with the brass key.</p><p>Ask <a href=/smith>the smith</a> for the brass key.</p>" } else { "" };
+        let fact = if number == 37 {
+            "<p>The winch password is reset with the brass key.</p><p>Ask <a href=/smith>the smith</a> for the brass key.</p>"
+        } else {
+            ""
+        };
         format!(
             "<h2>Chapter {number}</h2>{}{fact}",
             article().replace("<h1>The harbour</h1>", "").replace("Paragraph ", &format!("Rule {number}."))

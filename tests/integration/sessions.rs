@@ -23,6 +23,8 @@ async fn a_login_stays_in_its_session_until_it_is_exported() {
     assert_has(lectern.session(json!({})).await.go(&site.base).await, &["Cookie () token ()"]);
     assert_has(lectern.read(&site.base).reply().await.content(), &["Cookie () token ()"]);
 
+    let read = lectern.post(&format!("{}/tools/read_webpage", first.path), json!({"url": site.base})).reply().await;
+    assert_has(&read.ok().text, &["Cookie (user=ada)"]);
     first.go(&other.base).await;
     let state = lectern.get(&format!("{}/state", first.path)).reply().await.json;
     let cookie = json!({"name": "user", "value": "ada", "domain": "127.0.0.1", "path": "/", "expires": -1.0, "httpOnly": false, "secure": false, "sameSite": "Lax"});
@@ -80,7 +82,16 @@ async fn every_option_reaches_the_page_and_secrets_only_their_origin() {
     session.go(&site.base).await;
     session.call("wait_for", json!({"text": "500 fr-FR Asia/Tokyo 48.5 Probe/1 a=1"})).await;
     assert_has(session.go(site.url("/guarded")).await, &["Let in"]);
+    assert_has(
+        &lectern
+            .post(&format!("{}/tools/read_webpage", session.path), json!({"url": site.url("/guarded")}))
+            .reply()
+            .await
+            .text,
+        &["Let in"],
+    );
     assert_has(session.go(site.url("/away")).await, &["HTTP status: 401"]);
+    assert_has(session.call("read", json!({})).await, &["status is 401"]);
     assert_eq!(
         [
             site.header("/away", "x-token"),
@@ -95,6 +106,7 @@ async fn every_option_reaches_the_page_and_secrets_only_their_origin() {
         (json!({"httpCredentials": {"username": "a", "password": "b"}}), "origin"),
         (json!({"cookies": [{"name": "a", "value": "1"}]}), "url or a domain"),
         (json!({"tools": ["browser_fly"]}), "browser_fly"),
+        (json!({"read_only": true}), "readOnly"),
         (json!({"timezone": "Mars/Olympus"}), "timezone"),
     ];
     for (options, words) in bad {

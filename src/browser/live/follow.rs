@@ -87,7 +87,12 @@ async fn decide(window: &Window, page: &Page, event: &Value) {
     }
     let is_page = request.frame() == page.id();
     let admitted = match request.kind() {
-        "Document" if is_page => window.context.gateway.admit_page(&url).await,
+        "Document" if is_page => window
+            .context
+            .gateway
+            .admit_page(&url)
+            .await
+            .map(|is_public| page.state.send_modify(|state| state.has_been_public |= is_public)),
         "Document" => window.egress.check_document(&url, &window.setup.route).map(drop),
         _ => Ok(()),
     };

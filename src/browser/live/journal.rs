@@ -41,9 +41,10 @@ pub struct Journal {
     pub entries: usize,
 }
 
-fn push<T>(entries: &mut VecDeque<T>, entry: T) {
+/// Chatter must not push out the errors.
+fn push<T>(entries: &mut VecDeque<T>, entry: T, is_fault: fn(&T) -> bool) {
     if entries.len() == MAX_ENTRIES {
-        entries.pop_front();
+        entries.remove(entries.iter().take(MAX_ENTRIES / 2).position(|entry| !is_fault(entry)).unwrap_or(0));
     }
     entries.push_back(entry);
 }
@@ -101,7 +102,11 @@ impl Journal {
         let text = one_line(&shortened(message, LONGEST_TEXT));
         self.entries += 1;
         let text = without_invisible(&text).unwrap_or(text);
-        push(&mut self.messages, Message { number: self.entries, level: level.to_owned(), text, source });
+        push(
+            &mut self.messages,
+            Message { number: self.entries, level: level.to_owned(), text, source },
+            Message::is_error,
+        );
     }
 
     fn request(&mut self, event: &Value, request: &Value, kind: &str) {
@@ -115,7 +120,7 @@ impl Journal {
             status: None,
             failure: None,
         };
-        push(&mut self.requests, request);
+        push(&mut self.requests, request, Request::has_failed);
     }
 
     pub fn update(&mut self, event: &Value, change: impl FnOnce(&mut Request)) {

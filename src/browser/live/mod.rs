@@ -43,6 +43,8 @@ pub enum LiveError {
     DialogOpen(Dialog),
     #[error("The tab has closed. See browser_tab_list.")]
     Closed,
+    #[error("A private address cannot be opened while another tab shows a public page. Close that tab first.")]
+    PublicTabOpen,
     #[error("No dialog is open. Take a snapshot to see the page.")]
     NoDialog,
     #[error("The page's script ran on without a break, and was stopped. Take a snapshot, or reload the page.")]

@@ -56,6 +56,8 @@ pub struct State {
     pub(super) pop_ups: usize,
     pub(super) has_crashed: bool,
     pub(super) is_closed: bool,
+    /// It shows a public page, or has since it was last blank.
+    pub(super) has_been_public: bool,
     /// Nobody is there to answer a dialog.
     pub(super) is_unattended: bool,
     is_unsettled: bool,
@@ -114,6 +116,10 @@ impl Page {
         let Some(window) = self.window.upgrade() else { return String::new() };
         let about = window.context.browser.call("Target.getTargetInfo", json!({"targetId": self.id()})).await;
         shortened(text(&about.unwrap_or_default()["targetInfo"], "title"), 200).into_owned()
+    }
+
+    pub fn status(&self) -> u16 {
+        self.state.borrow().activity.status
     }
 
     pub fn has_crashed(&self) -> bool {
@@ -411,7 +417,8 @@ impl Page {
             self.run_in::<Value>(self.id(), "lectern.beginAction()").await?;
             let run = async |expression: &str| self.tab.page.call("Runtime.evaluate", json!({"expression": expression, "replMode": true})).await;
             let mut ran = run(script).await?;
-            if text(&ran["result"], "className") == "SyntaxError" {
+            // Only a function's body may return. None of a script with that fault has run.
+ if text(&ran["result"], "description").starts_with("SyntaxError: Illegal return") {
                 ran = run(&format!("async () => {{\n{script}\n}}")).await?;
             }
             if let Some(object) = ran["result"].get("objectId").filter(|_| ran["exceptionDetails"].is_null()) {

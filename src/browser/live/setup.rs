@@ -9,7 +9,7 @@ use url::{Origin, Url};
 
 use crate::browser::Viewport;
 use crate::egress::Route;
-use crate::fetch::Identity;
+use crate::fetch::{Identity, basic_authorization};
 use crate::sync::Locked;
 
 #[derive(Clone, Default)]
@@ -75,6 +75,33 @@ pub struct Cookie {
     secure: bool,
     #[serde(default)]
     same_site: SameSite,
+}
+
+impl Cookie {
+    /// In `Set-Cookie` form, if it belongs to the host of `url`.
+    fn for_host_of(&self, url: &Url) -> Option<String> {
+        let (host, own_url) = (url.host_str()?, self.url.as_ref().and_then(|url| Url::parse(url).ok()));
+        let domain = self.domain.as_deref().or(own_url.as_ref().and_then(Url::host_str))?;
+        let is_shared = domain.starts_with('.') && format!(".{host}").ends_with(domain);
+        let (scope, secure) = (
+            if is_shared { format!("; Domain={domain}") } else { String::new() },
+            if self.secure { "; Secure" } else { "" },
+        );
+        (is_shared || domain == host)
+            .then(|| format!("{}={}; Path={}{scope}{secure}", self.name, self.value, self.path))
+    }
+}
+
+impl Setup {
+    /// Who a read of `url` says it is, given the session's `cookies` as they stand.
+    pub fn identity_at(&self, url: &Url, cookies: &[Cookie]) -> Identity {
+        let own =
+            self.headers.iter().filter(|(origin, _)| *origin == url.origin()).flat_map(|(_, headers)| headers.clone());
+        let login = self.credentials.iter().filter(|it| it.origin.origin() == url.origin());
+        let login = login.map(|it| basic_authorization(format!("{}:{}", it.username, it.password).as_bytes()));
+        let cookies = cookies.iter().filter_map(|cookie| cookie.for_host_of(url)).collect();
+        Identity { cookies, headers: own.chain(login).collect(), ..self.identity.clone() }
+    }
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use serde_json::{Value, json};
 
 use super::setup::OriginState;
-use super::{LiveError, StorageState, Window};
+use super::{Cookie, LiveError, StorageState, Window};
 use crate::browser::BrowserError;
 use crate::sync::Locked;
 
@@ -28,8 +28,13 @@ impl Window {
         self.run_at_origins(origins.iter().map(fill).collect()).await.map(drop)
     }
 
-    pub async fn export_state(&self) -> Result<StorageState, LiveError> {
+    pub async fn cookies(&self) -> Result<Vec<Cookie>, LiveError> {
         let cookies = self.context.call("Storage.getCookies", json!({})).await?["cookies"].take();
+        Ok(serde_json::from_value(cookies).map_err(|error| BrowserError::Protocol(error.to_string()))?)
+    }
+
+    pub async fn export_state(&self) -> Result<StorageState, LiveError> {
+        let cookies = self.cookies().await?;
         let list = "Array.from({length: localStorage.length}, (_, at) => localStorage.key(at)).map((name) => ({name, value: localStorage.getItem(name)}))";
         let scripts: Vec<_> = self.origins.locked().iter().map(|origin| (origin.clone(), list.to_owned())).collect();
         let stored = self.run_at_origins(scripts).await?.into_iter().filter(|(_, items)| items.get(0).is_some());

@@ -83,7 +83,10 @@ impl Window {
     pub async fn current(&self) -> Result<Arc<Page>, LiveError> {
         let (tabs, current) = (self.tabs(), self.current.locked().clone());
         match tabs.iter().position(|page| page.id() == current).or(tabs.len().checked_sub(1)) {
-            Some(index) => self.select(index),
+            Some(index) => {
+                let page = self.select(index)?;
+                self.reopen_private(&page).await.map(|()| page)
+            }
             None => self.new_tab().await,
         }
     }
@@ -172,17 +175,33 @@ impl Window {
     pub async fn navigate(&self, page: &Page, url: &Url) -> Result<(), LiveError> {
         if url.host_str().is_some_and(|host| host != Files::HOST) {
             match self.context.gateway.admit_page(url).await {
-                // Nothing of the public page may still be running when the way opens.
-                Err(EgressError::PrivateFromPublic(_)) if self.tabs().len() == 1 => {
-                    page.go_to("about:blank").await?;
-                    for method in ["ServiceWorker.enable", "ServiceWorker.stopAllWorkers"] {
-                        page.tab.page.call(method, json!({})).await?;
-                    }
-                    self.context.gateway.set_route(self.setup.route.clone());
+                Err(EgressError::PrivateFromPublic(_))
+                    if self.tabs().iter().any(|tab| tab.id() != page.id() && tab.state.borrow().has_been_public) =>
+                {
+                    return Err(LiveError::PublicTabOpen);
                 }
-                admitted => admitted?,
+                Err(EgressError::PrivateFromPublic(_)) => {
+                    if page.state.borrow().has_been_public {
+                        page.go_to("about:blank").await?;
+                        page.state.send_modify(|state| state.has_been_public = false);
+                    }
+                    self.reopen_private(page).await?;
+                }
+                admitted => drop(admitted?),
             }
         }
         page.go_to(url.as_str()).await
+    }
+
+    /// Lets `--allow-private` apply again once no public page is left. Their workers must not outlive them.
+    async fn reopen_private(&self, page: &Page) -> Result<(), LiveError> {
+        if self.context.gateway.route().public_only && !self.tabs().iter().any(|tab| tab.state.borrow().has_been_public)
+        {
+            for method in ["ServiceWorker.enable", "ServiceWorker.stopAllWorkers"] {
+                page.tab.page.call(method, json!({})).await?;
+            }
+            self.context.gateway.set_route(self.setup.route.clone());
+        }
+        Ok(())
     }
 }

@@ -40,7 +40,7 @@ pub struct ReadOptions {
     pub query: Option<String>,
     /// A page that fits is given whole, and one that matches nothing gives its start.
     pub is_query_a_hint: bool,
-    /// These three are for the model, so the reader itself passes them by.
+    /// These three are for the model, which only a read of one page can ask.
     pub wants_captions: bool,
     pub instruction: Option<String>,
     pub json_schema: Option<Value>,
@@ -170,6 +170,22 @@ impl ReadOptions {
         let is_usual_content =
             extract.scope == extract::Scope::MainContent && !extract.has_selectors() && !extract.keep_overlays;
         is_usual_content && !formats.html && !formats.text && !load.is_personal() && load.wishes == Wishes::default()
+    }
+
+    /// For the routes that read many pages.
+    pub fn without_model(mut self) -> Result<Self, ReadError> {
+        if std::mem::take(&mut self.wants_captions) {
+            self.warnings.push("Images were not captioned: that is done only for a read of one page.".into());
+        }
+        match [("instruction", self.instruction.is_some()), ("jsonSchema", self.json_schema.is_some())]
+            .iter()
+            .find(|(_, is_given)| *is_given)
+        {
+            Some((name, _)) => {
+                Err(ReadError::option(name, format!("{name} works on one page at a time. Leave it out here.")))
+            }
+            None => Ok(self),
+        }
     }
 
     fn reconcile(&mut self) -> Result<(), ReadError> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::report::{Listing, Shown};
-use crate::browser::live::{Desk, LiveError, Page, Setup, Window};
+use crate::browser::live::{Cookie, Desk, LiveError, Page, Setup, Window};
 use crate::failure::{Failure, Fault};
 use crate::text::shortened;
 use crate::tools::Output;
@@ -65,6 +65,14 @@ impl Browsing {
         match &self.window {
             Some(window) => Ok(window.clone()),
             None => Ok(self.window.insert(self.desk.open(self.setup.clone()).await?).clone()),
+        }
+    }
+
+    /// As they stand, with no browser started for it.
+    pub async fn cookies(&self) -> Result<Vec<Cookie>, LiveError> {
+        match self.window.as_ref().filter(|window| !window.is_lost()) {
+            Some(window) => window.cookies().await,
+            None => Ok(self.setup.state.cookies.clone()),
         }
     }
 

@@ -59,6 +59,7 @@ impl From<LiveError> for Failure {
             LiveError::NoSuchTab(_) => Fault::BadRequest("index"),
             LiveError::UnknownKey(_) => Fault::BadRequest("key"),
             LiveError::BadSetup(name) => Fault::BadRequest(name),
+            LiveError::PublicTabOpen => Fault::Forbidden,
             LiveError::TooManyWindows => Fault::Unavailable,
             LiveError::Obstacle(_) | LiveError::Unresponsive | LiveError::NoHistory | LiveError::Threw(_) => {
                 Fault::Unreadable

@@ -62,7 +62,10 @@ browser_tool! {
     async |browsing, session| {
         let page = browsing.page().await?;
         let source = Source::Rendered { snapshot: page.filled_snapshot().await?, url: Target::parse(&page.url()).ok() };
-        let reading = session.toolbox.reader.read(source, part.options(session)?).await?;
+        let mut reading = session.toolbox.reader.read(source, part.options(session)?).await?;
+        if page.status() >= 400 {
+            reading.data.warn(&format!("This is an error page: its HTTP status is {}.", page.status()));
+        }
         Ok(Webpage::output(reading.data, page.url()))
     }
 }

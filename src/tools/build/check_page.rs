@@ -41,7 +41,10 @@ impl Call for CheckPage {
         let labelled = [("Error", &errors), ("Failed request", &failed), ("Broken image", &broken_images)];
         let problems =
             labelled.into_iter().flat_map(|(label, items)| items.iter().map(move |item| format!("{label}: {item}")));
-        let problems: Vec<String> = problems.chain(overflow.iter().map(ToString::to_string)).collect();
+        let problems: Vec<String> = problems
+            .chain(overflow.iter().map(ToString::to_string))
+            .chain(visit.is_unsettled.then(|| "The page never finished loading.".into()))
+            .collect();
 
         let (url, title) = (page.url(), page.title().await);
         let findings = if problems.is_empty() { "No problems found.".to_owned() } else { problems.join("\n") };

@@ -27,6 +27,7 @@ struct Visit {
     window: Arc<Window>,
     page: Arc<Page>,
     status: u16,
+    is_unsettled: bool,
 }
 
 /// What `audit.js` finds.
@@ -61,13 +62,13 @@ impl Visit {
     async fn to(session: &Session, address: &str) -> Result<Self, Failure> {
         let url = destination(session, address).await?;
         let window = session.browsing().await.window().await?;
-        let mut visit = Self { page: window.side_tab().await?, window, status: 0 };
+        let mut visit = Self { page: window.side_tab().await?, window, status: 0, is_unsettled: false };
         visit.window.navigate(&visit.page, &url).await?;
         let news = visit.page.news();
         if let Some(failure) = news.failure.filter(|failure| !matches!(failure, BrowserError::Status(_))) {
             return Err(LiveError::from(failure).into());
         }
-        visit.status = news.status;
+        (visit.status, visit.is_unsettled) = (news.status, news.is_unsettled);
         visit.page.await_images().await?;
         Ok(visit)
     }
