@@ -21,15 +21,19 @@ pub fn sha256(bytes: &[u8]) -> String {
     digest.as_ref().iter().fold(String::new(), |text, byte| text + &format!("{byte:02x}"))
 }
 
-/// Decodes as a browser does: by a byte order mark, else by `label`, else as what the bytes look like.
-pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
-    let labelled = label.and_then(|label| Encoding::for_label(label.as_bytes()));
-    let encoding = labelled.or_else(|| str::from_utf8(bytes).ok().map(|_| encoding_rs::UTF_8)).unwrap_or_else(|| {
+/// As a browser decides: by a byte order mark, else by `label`, else as what the bytes look like.
+pub fn encoding_of(bytes: &[u8], label: Option<&str>) -> &'static Encoding {
+    let labelled =
+        Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or_else(|| Encoding::for_label(label?.as_bytes()));
+    labelled.or_else(|| str::from_utf8(bytes).ok().map(|_| encoding_rs::UTF_8)).unwrap_or_else(|| {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(bytes, true);
         detector.guess(None, Utf8Detection::Allow)
-    });
-    encoding.decode(bytes).0
+    })
+}
+
+pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
+    encoding_of(bytes, label).decode(bytes).0
 }
 
 /// `text` without the characters that show nothing and can carry a message; `None` if it has none.

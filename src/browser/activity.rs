@@ -217,7 +217,7 @@ impl Activity {
             return;
         }
         let background = pattern!(
-            r"(?i-u)poll|comet|subscribe|/(?:listen|watch|updates|notifications|heartbeat|ping|collect|beacon|track)\b|analytics|telemetry|doubleclick|googlesyndication|googletagmanager"
+            r"(?i)(?:[/_-](?:long-?)?poll(?:ing)?|/(?:comet|subscribe|listen|watch|updates|notifications|heartbeat|ping|collect|beacon|track|telemetry))/?(?:$|[?.])|transport=polling|^[a-z]+://[^/]*(?:google-analytics|doubleclick|googlesyndication|googletagmanager)\."
         );
         let mut count =
             |key: &str| *self.times_asked.entry(key.to_owned()).and_modify(|count| *count += 1).or_insert(1);

@@ -20,7 +20,7 @@ use std::path::PathBuf;
 pub use activity::Requests;
 pub use capture::Area;
 pub use pool::Browser;
-pub use render::{Job, Picture, Pictures, Rendered, Viewport, Wishes};
+pub use render::{Job, Picture, Pictures, Rendered, Replay, Viewport, Wishes};
 
 use crate::egress::EgressError;
 

@@ -66,10 +66,18 @@ pub struct Wishes {
     pub frame_scripts: Vec<String>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Replay<'a> {
+    pub fetched: &'a Fetched,
+    pub html: &'a str,
+    /// The page goes to Chrome in this again, since its scripts, styles and queries take after it.
+    pub encoding: &'static encoding_rs::Encoding,
+}
+
 pub struct Job<'a> {
     pub url: &'a Url,
-    /// The answer that a plain fetch already has, with its HTML as UTF-8. Without it Chrome asks for itself.
-    pub replay: Option<(&'a Fetched, &'a [u8])>,
+    /// The answer that a plain fetch already has. Without it Chrome asks for itself.
+    pub replay: Option<Replay<'a>>,
     pub identity: &'a Identity,
     pub route: &'a Route,
     pub wishes: &'a Wishes,

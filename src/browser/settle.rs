@@ -73,7 +73,7 @@ pub struct Settled {
     pub lacks_selector: bool,
     /// Scrolling would load still more.
     pub is_endless: bool,
-    /// We stopped waiting for a request, though the page has an empty place.
+    /// We stopped waiting for a request that could be for content.
     pub has_gap: bool,
     pub has_unread_frames: bool,
 }
@@ -129,6 +129,11 @@ impl<'a> Settler<'a> {
                 (*horizon, last_growth) = (horizon.max(look.clock + AFTERMATH), Instant::now());
             }
 
+            // What has only just come has not had its turn to change the page.
+            if has_arrived || self.activity.borrow().arrivals > arrivals {
+                *horizon = horizon.max(look.clock + AFTERMATH / 4.0);
+            }
+
             let need = self.need(&look);
             let is_expecting = self.activity.borrow().is_expecting(need);
             self.state.lacks_selector = look.lacks_selector;
@@ -158,8 +163,9 @@ impl<'a> Settler<'a> {
                 (*horizon, owed, last_growth) = (look.clock + AFTERMATH, AFTERMATH, Instant::now());
                 continue;
             }
-            self.state.is_partial = look.says_loading && !self.activity.borrow().is_quiet();
-            self.state.has_gap = look.has_vacancy && self.activity.borrow().has_unanswered();
+            self.state.has_gap = need > Need::Live && self.activity.borrow().has_unanswered();
+            self.state.is_partial =
+                (look.says_loading && !self.activity.borrow().is_quiet()) || (self.state.has_gap && look.has_vacancy);
             return Ok(());
         }
     }

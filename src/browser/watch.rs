@@ -9,7 +9,7 @@ use super::BrowserError;
 use super::activity::Activity;
 use super::cdp::Event;
 use super::paused::Paused;
-use super::render::Job;
+use super::render::{Job, Replay};
 use super::tab::Tab;
 use crate::egress::{Egress, Gateway, Route};
 use crate::fetch::{Hop, MAX_REDIRECTS};
@@ -27,7 +27,7 @@ pub struct Watcher<'a> {
     egress: &'a Egress,
     activity: &'a watch::Sender<Activity>,
     /// What the plain fetch received, played back so that the target is not asked twice.
-    replay: VecDeque<(&'a Hop, &'a [u8])>,
+    replay: VecDeque<(&'a Hop, Replay<'a>)>,
     navigations: usize,
 }
 
@@ -39,10 +39,11 @@ impl<'a> Watcher<'a> {
         egress: &'a Egress,
         activity: &'a watch::Sender<Activity>,
     ) -> Self {
-        let public_only = job.replay.is_some_and(|(fetched, _)| fetched.met_public);
+        let public_only = job.replay.is_some_and(|replay| replay.fetched.met_public);
         gateway.set_route(Route { public_only, ..job.route.clone() });
-        let replay = job.replay.into_iter().flat_map(|(fetched, html)| {
-            fetched.redirects.iter().map(|hop| (hop, &[][..])).chain([(&fetched.last, html)])
+        let replay = job.replay.into_iter().flat_map(|replay| {
+            let redirects = replay.fetched.redirects.iter().map(move |hop| (hop, Replay { html: "", ..replay }));
+            redirects.chain([(&replay.fetched.last, replay)])
         });
         Self { tab, gateway, job, egress, activity, replay: replay.collect(), navigations: 0 }
     }
@@ -109,17 +110,18 @@ impl<'a> Watcher<'a> {
     }
 }
 
-fn replay(request: Paused, hop: &Hop, body: &[u8]) {
+fn replay(request: Paused, hop: &Hop, Replay { html, encoding, .. }: Replay) {
+    // A person sees what is in a closed shadow root too.
+    let html = pattern!(r#"(?i)(<template\s[^>]*shadowrootmode=["']?)closed"#).replace_all(html, "${1}open");
+    let (body, encoding, _) = encoding.encode(&html);
+    let kind = format!("text/html; charset={}", encoding.name());
     let is_stale =
         |name: &str| matches!(name, "content-length" | "transfer-encoding" | "content-disposition" | "content-type");
     let headers =
         hop.headers.iter().filter_map(|(name, value)| Some((name.as_str(), str::from_utf8(value.as_bytes()).ok()?)));
-    let headers = headers.filter(|(name, _)| !is_stale(name)).chain([("content-type", "text/html; charset=utf-8")]);
-    // A person sees what is in a closed shadow root too.
-    let closed_root = pattern!(r#"(?i)(<template\s[^>]*shadowrootmode=["']?)closed"#);
     request.fulfil(
         hop.status.as_u16(),
-        headers,
-        closed_root.replace_all(&String::from_utf8_lossy(body), "${1}open").as_bytes(),
+        headers.filter(|(name, _)| !is_stale(name)).chain([("content-type", &*kind)]),
+        &body,
     );
 }

@@ -11,7 +11,7 @@ use super::options::{EngineChoice, LoadOptions};
 use super::page::{Body, Page};
 use super::revalidate::Validators;
 use super::{ReadError, Reader, Target, adaptive};
-use crate::browser::{BrowserError, INSTALL_HINT, Job, Rendered};
+use crate::browser::{BrowserError, INSTALL_HINT, Job, Rendered, Replay};
 use crate::egress::EgressError;
 use crate::fetch::{FetchError, Fetched};
 use crate::text::pattern;
@@ -135,7 +135,11 @@ impl Load<'_> {
     pub async fn render(&self, url: &Url, answer: Option<(&Fetched, &Page)>) -> Result<Page, ReadError> {
         let LoadOptions { identity, route, wishes, .. } = self.options;
         let patience = self.deadline.timeout.unwrap_or(DEFAULT_BROWSER_TIME);
-        let replay = answer.map(|(fetched, plain)| (fetched, plain.bytes()));
+        let replay = answer.map(|(fetched, plain)| Replay {
+            html: plain.html().unwrap_or_default(),
+            encoding: super::page::html_encoding(&fetched.body, fetched.last.header(header::CONTENT_TYPE)),
+            fetched,
+        });
         let job = Job { url, replay, identity, route, wishes, deadline: self.deadline.at, patience };
         let Rendered { snapshot, url: final_url, status, last_modified, settled, screenshot, pageshot, requests } =
             match self.reader.browser.render(job).await {

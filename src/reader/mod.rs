@@ -162,10 +162,13 @@ impl Reader {
         let wanted = Views::wanted(&options, options.page_number.or(target.as_ref().and_then(Target::page_number)));
 
         let stored = self.stored(&source, &options, cursor.as_ref()).await;
-        let from_cache = stored.is_some();
-        let loaded = match (stored, source) {
+        let mut from_cache = stored.is_some();
+        let is_fetched = matches!(source, Source::Url(_));
+        let mut loaded = match (stored, source) {
             (Some(page), _) => Loaded { page, view: None, is_stored: true, convert_time: Duration::ZERO },
-            (None, Source::Url(target)) => self.load_shared(&target, &options, wanted[0].clone(), deadline).await?,
+            (None, Source::Url(target)) => {
+                self.load_shared(target.page(), &options, wanted[0].clone(), deadline).await?
+            }
             (None, Source::Html { html, url }) => {
                 self.judge(Page::new(Body::Html(html), url.map(|it| it.url)), &wanted[0], deadline).await?
             }
@@ -177,6 +180,14 @@ impl Reader {
                 self.judge(Page::new(body, url.map(|it| it.url)), &wanted[0], deadline).await?
             }
         };
+        let is_route = |target: &&Target| {
+            let dropped = target.url.fragment().filter(|it| !it.is_empty() && target.page().url.fragment().is_none());
+            dropped.is_some_and(|fragment| is_fetched && cursor.is_none() && loaded.page.may_route_by(fragment))
+        };
+        if let Some(route) = target.as_ref().filter(is_route) {
+            (loaded, from_cache) =
+                (self.load_shared(route.clone(), &options, wanted[0].clone(), deadline).await?, false);
+        }
         let load_time = started.elapsed().saturating_sub(loaded.convert_time);
 
         let mut views = Views(Vec::new());
@@ -263,12 +274,12 @@ impl Reader {
 
     async fn load_shared(
         self: &Arc<Self>,
-        target: &Target,
+        page: Target,
         options: &ReadOptions,
         view: ViewOptions,
         deadline: Deadline,
     ) -> Result<Loaded, ReadError> {
-        let key: Key = (target.page(), options.load.clone());
+        let key: Key = (page, options.load.clone());
         let may_store = !options.do_not_store && !options.load.is_personal();
         let may_join =
             may_store && !options.no_cache && options.max_age != Some(Duration::ZERO) && view.page_number.is_none();

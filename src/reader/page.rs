@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use bytes::Bytes;
+use encoding_rs::Encoding;
 use http::StatusCode;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -81,15 +82,35 @@ impl Body {
         if bytes.len() > limit {
             return Err(ReadError::TooLarge(limit));
         }
-        let parsed = content_type.and_then(|text| text.parse::<mime::Mime>().ok());
-        let charset = parsed.and_then(|parsed| parsed.get_param(mime::CHARSET).map(|charset| charset.to_string()));
-        Ok(match kind {
-            Kind::Html => {
-                Self::Html(text::decode(&bytes, charset.or_else(|| declared_charset(&bytes)).as_deref()).into_owned())
-            }
-            _ => Self::File(File { bytes, kind, charset, name: name.map(str::to_owned) }),
-        })
+        if kind != Kind::Html {
+            return Ok(Self::File(File {
+                bytes,
+                kind,
+                charset: charset_in(content_type),
+                name: name.map(str::to_owned),
+            }));
+        }
+        let html = html_encoding(&bytes, content_type).decode(&bytes).0;
+        let is_xhtml = content_type.is_some_and(|kind| kind.contains("xhtml"))
+            || name.is_some_and(|name| name.ends_with(".xhtml"));
+        // To an HTML parser these would only open, and swallow the rest of the page.
+        let self_closed = pattern!(
+            r"<(script|style|title|textarea|iframe|noscript|a|span|div|i|b|p|video|object|canvas)(\s[^<>]*)?/>"
+        );
+        Ok(Self::Html(if is_xhtml {
+            self_closed.replace_all(&html, "<$1$2></$1>").into_owned()
+        } else {
+            html.into_owned()
+        }))
     }
+}
+
+pub fn html_encoding(html: &[u8], content_type: Option<&str>) -> &'static Encoding {
+    text::encoding_of(html, charset_in(content_type).or_else(|| declared_charset(html)).as_deref())
+}
+
+fn charset_in(content_type: Option<&str>) -> Option<String> {
+    Some(content_type?.parse::<mime::Mime>().ok()?.get_param(mime::CHARSET)?.to_string())
 }
 
 fn declared_charset(html: &[u8]) -> Option<String> {
@@ -131,6 +152,14 @@ impl Page {
             Body::Html(html) | Body::Styled(Styled { html, .. }) => Some(html),
             Body::Snapshot(_) | Body::File(_) => None,
         }
+    }
+
+    /// Whether `#fragment` may choose what this page shows, and not merely a place in it.
+    pub fn may_route_by(&self, fragment: &str) -> bool {
+        let Body::Snapshot(snapshot) = &self.body else { return false };
+        let place = serde_json::json!(percent_encoding::percent_decode_str(fragment).decode_utf8_lossy());
+        let is_place = || ["id", "name"].iter().any(|attribute| snapshot.contains(&format!("\"{attribute}\",{place}")));
+        (snapshot.contains("\" routes\"") || snapshot.contains("location.hash")) && !is_place()
     }
 
     pub fn engine(&self) -> Engine {

@@ -139,3 +139,42 @@ async fn walls_and_empty_pages_are_named() {
         assert_eq!(lectern.read(site.url(&format!("/{verdict}"))).reply().await.field("verdict"), verdict);
     }
 }
+
+#[tokio::test]
+async fn a_script_takes_after_the_charset_of_its_page() {
+    let script = encoding_rs::WINDOWS_1251.encode("document.body.append('Привет из гавани')").0.into_owned();
+    let site = Site::of([
+        ("/", slowly(0, ([("content-type", "text/html; charset=windows-1251")], "<body><script src=/a.js></script>"))),
+        ("/a.js", slowly(0, ([("content-type", "text/javascript")], script))),
+    ])
+    .await;
+    assert_has(Lectern::start().read(&site.base).reply().await.content(), &["Привет из гавани"]);
+}
+
+#[tokio::test]
+async fn xhtml_may_close_any_tag_by_itself() {
+    let xhtml = format!(
+        "<html xmlns='http://www.w3.org/1999/xhtml'><head><script src='/a.js'/></head><body>{}</body></html>",
+        article()
+    );
+    let (site, lectern) =
+        (Site::of([("/", slowly(0, ([("content-type", "application/xhtml+xml")], xhtml)))]).await, Lectern::start());
+    for engine in ENGINES {
+        assert_has(lectern.read(&site.base).header("x-engine", engine).reply().await.content(), &["Paragraph 6"]);
+    }
+}
+
+#[tokio::test]
+async fn a_fragment_is_rendered_only_where_it_may_be_a_route() {
+    let router = "const show = () => (view.textContent = `The ${location.hash || 'home'} view.`); addEventListener('hashchange', show); show()";
+    let site =
+        Site::of([("/", page("<p id=view></p><script src=/a.js></script>")), ("/a.js", slowly(0, router))]).await;
+    let lectern = Lectern::start();
+    for (fragment, view, loads) in [("", "home", 1), ("#view", "home", 1), ("#pricing", "#pricing", 2)] {
+        assert_has(
+            lectern.post("/r", json!({"url": site.url(&format!("/{fragment}"))})).reply().await.content(),
+            &[view],
+        );
+        assert_eq!(site.hits("/"), loads);
+    }
+}

@@ -242,3 +242,18 @@ async fn text_that_styles_or_scripts_hide_is_removed() {
     assert_has(reply.content(), &["White on a picture.", "Fades into view.", "Behind a click."]);
     assert!(reply.data()["removed"].as_object().unwrap().len() >= 6, "{}", reply.text);
 }
+
+#[tokio::test]
+async fn a_request_is_not_taken_for_a_poll_by_part_of_a_word() {
+    let script = FETCH.replace("/part", "/apollo/pollution");
+    assert_finished(&read(&article(), &script, vec![("/apollo/pollution", slowly(1_500, LATE))]).await);
+}
+
+#[tokio::test]
+async fn a_request_that_is_given_up_is_reported() {
+    for (body, verdict) in [(article(), "ok"), (article() + "<div id=slot></div>", "partial")] {
+        let reply = read(&body, FETCH, vec![("/part", slowly(FOREVER, ""))]).await;
+        assert_has(reply.field("warning"), &["went unanswered"]);
+        assert_eq!(reply.field("verdict"), verdict);
+    }
+}

@@ -26,7 +26,8 @@
     if (target instanceof Element) report("watched", target);
   });
   const scrolls = once("scrolls");
-  before(EventTarget.prototype, "addEventListener", ([type]) => (type === "scroll" ? scrolls() : undefined));
+  const routes = once("routes");
+  before(EventTarget.prototype, "addEventListener", ([type]) => (type === "scroll" ? scrolls() : type === "hashchange" ? routes() : undefined));
   const animates = once("animates");
   before(window, "requestAnimationFrame", animates);
   before(ResizeObserver.prototype, "observe", animates);
