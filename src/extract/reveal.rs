@@ -27,6 +27,8 @@ pub struct Controls<'a> {
     is_hidden: Vec<bool>,
     /// The length of the text before each node.
     text_before: OnceCell<Vec<usize>>,
+    /// The name that Marko's script and its streamed holders share.
+    marko_runtime: OnceCell<Option<String>>,
     first_title: Option<Node<'a>>,
     has_tabs: bool,
     has_scripts: bool,
@@ -49,6 +51,7 @@ impl<'a> Controls<'a> {
             rows: HashMap::new(),
             is_hidden: vec![false; dom.node_count()],
             text_before: OnceCell::new(),
+            marko_runtime: OnceCell::new(),
             first_title: dom.root().find("h1"),
             has_tabs: false,
             has_scripts: dom.all_elements().any(|node| node.name() == "script"),
@@ -187,11 +190,27 @@ impl<'a> Controls<'a> {
     /// Pages hide themselves until their scripts, fonts or experiments have loaded.
     pub fn awaits_start_up(&self, node: Node, cause: Cause) -> bool {
         let is_component = cause == Cause::Invisible && node.name().contains('-') && !node.has_attr("style");
-        // React streams late parts of a page into hidden holders, which a script then moves into place.
-        let is_streamed = || node.attr("id").is_some_and(|id| pattern!("^S:[0-9a-f]+$").is_match(id));
+        // React and Marko stream late parts of a page into hidden holders, which a script then moves into place.
+        let is_streamed = || {
+            node.attr("id").is_some_and(|id| {
+                pattern!("^S:[0-9a-f]+$").is_match(id)
+                    || id.trim_end_matches(|it: char| it.is_ascii_digit()).strip_prefix("af").is_some_and(|runtime| {
+                        id.ends_with(|it: char| it.is_ascii_digit()) && self.marko_runtime() == Some(runtime)
+                    })
+            })
+        };
         let is_cloaked = || self.has_scripts && (node.has_attr("v-cloak") || node.has_attr("ng-cloak"));
         matches!(node.name(), "html" | "body")
             || (!self.dom.is_rendered() && (is_component || is_streamed() || is_cloaked() || self.wraps_page(node)))
+    }
+
+    fn marko_runtime(&self) -> Option<&str> {
+        let name = |script: Node| {
+            let source = script.all_children().find_map(Node::as_text)?;
+            Some(source.strip_prefix("function $af")?.split_once('(')?.0.to_owned())
+        };
+        let scripts = || self.dom.all_elements().filter(|node| node.name() == "script");
+        self.marko_runtime.get_or_init(|| scripts().find_map(name)).as_deref()
     }
 
     fn wraps_page(&self, node: Node) -> bool {

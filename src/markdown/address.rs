@@ -34,8 +34,12 @@ pub fn image(node: Node, base: &Url) -> Option<Image> {
     let is_small =
         |name| node.attr(name).and_then(|size| size.parse::<u32>().ok()).is_some_and(|size| (2..=32).contains(&size));
     let is_icon = alt.is_empty() && is_small("width") && is_small("height");
+    // A lazy image that has no address yet is an empty box.
+    let is_unfilled = source.is_none()
+        && node.attr("src").is_none_or(|it| it.is_empty() || (it.starts_with("data:image/svg") && it.len() < 256))
+        && ["loading", "class"].iter().any(|name| node.attr(name).is_some_and(|it| it.contains("lazy")));
     let source = source.or_else(|| node.attr("src").filter(|it| it.starts_with("data:image/")).map(str::to_owned));
-    (!is_pixel && !is_icon && (source.is_some() || !alt.is_empty())).then_some(Image { source, alt })
+    (!is_pixel && !is_icon && !is_unfilled && (source.is_some() || !alt.is_empty())).then_some(Image { source, alt })
 }
 
 pub fn real_source<'a>(image: Node<'a>) -> Option<&'a str> {
@@ -56,12 +60,19 @@ pub fn real_source<'a>(image: Node<'a>) -> Option<&'a str> {
     let deferred_set = |node| deferred(pattern!("srcset$"), node).and_then(largest).filter(is_real);
     let set = |node: Node<'a>| node.attr("srcset").and_then(largest).filter(is_real);
     let sources = image.parent().filter(|parent| parent.name() == "picture").into_iter().flat_map(Node::all_children);
+    let by_any_name = || {
+        let holds_address = |(name, value): &(&str, &str)| {
+            name.contains("-src") && !name.contains("set") && (value.starts_with("http") || value.starts_with('/'))
+        };
+        image.attributes().filter(holds_address).map(|(_, value)| value).find(is_real)
+    };
     // A lazy image's `src` is a stand-in, even when it looks like any other address.
     deferred(addresses, image)
         .or_else(|| deferred_set(image))
         .or_else(|| image.attr("src").filter(is_real))
         .or_else(|| set(image))
         .or_else(|| sources.take(16).find_map(|source| deferred_set(source).or_else(|| set(source))))
+        .or_else(by_any_name)
 }
 
 /// The largest candidate of a `srcset`. A URL may hold commas; only white space ends it.
