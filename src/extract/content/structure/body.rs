@@ -2,9 +2,10 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{Chooser, DOUBT, is_button, is_link};
+use super::{Chooser, DOUBT, SMALL_PAGE, is_button, is_link};
 use crate::extract::content::layout::{Block, Kind, Within};
 use crate::extract::content::names::{Role, Roles};
+use crate::text::pattern;
 
 /// A page with no more words than this, outside its menus, is kept whole: a mistake would cost more than it saves.
 const SHORT_PAGE: f32 = 250.0;
@@ -14,14 +15,13 @@ const MOSTLY: f32 = 0.8;
 const ADDITIONS: Roles = Roles::of(&[Role::Comment, Role::Post, Role::Review, Role::Author, Role::Product, Role::Menu]);
 
 impl Chooser<'_> {
-    /// On a small page a line of clutter costs little, and a missing line much.
     pub(super) fn close_calls(&mut self) {
         let is_close = |index: &usize| {
             let block = &self.layout.blocks[*index];
             let is_framing = self.layout.title > Some(*index) || block.is_within(Within::Aside) || is_button(block);
             block.words > 0 && self.scores[*index] > 2.5 * DOUBT && !is_link(block) && !is_framing
         };
-        if self.words.all() <= 2.0 * SHORT_PAGE {
+        if self.words.all() <= SMALL_PAGE {
             let additions: Vec<usize> = (0..self.layout.blocks.len()).filter(is_close).collect();
             self.keep_all(additions, "close call on a small page");
         }
@@ -98,6 +98,30 @@ impl Chooser<'_> {
             self.keep_all(own, "part of a document");
         }
         is_document
+    }
+
+    /// Documentation generators put nothing but the author's text in the main column, so all of it is kept.
+    /// Returns whether the page says that it came from one.
+    pub(super) fn manual(&mut self) -> bool {
+        let generators = pattern!("(?i-u)^(?:docutils|sphinx|docbook|asciidoctor)");
+        if !self.page.metadata.tags.get("generator").is_some_and(|name| generators.is_match(name)) {
+            return false;
+        }
+        let blocks = &self.layout.blocks;
+        let has_main = blocks.iter().any(|block| block.is_within(Within::Main));
+        let is_in_column = |index: &usize| blocks[*index].is_within(Within::Main) || !has_main;
+        let is_text = |index: &usize| {
+            is_in_column(index) && !self.is_furniture(*index) && !blocks[*index].is_within(Within::Footer)
+        };
+        let last = (0..blocks.len()).rfind(is_text).unwrap_or(0);
+        // Boxes and tables of contents are named like the site's furniture, and only `main` tells them from it.
+        let belongs = |index: &usize| {
+            let block = &blocks[*index];
+            (is_text(index) || (block.is_within(Within::Main) && *index < last)) && !is_button(block)
+        };
+        let additions: Vec<usize> = (self.layout.title.unwrap_or(0)..blocks.len()).filter(belongs).collect();
+        self.keep_all(additions, "part of a manual");
+        true
     }
 
     /// A text does not stop halfway: paragraphs in the same place and form as the chosen ones are kept.

@@ -1,4 +1,4 @@
-//! Text that the page holds twice: a layout for another screen, a carousel's cloned slides, a post quoted in full.
+//! Text that the page holds twice: a layout for another screen, a carousel's cloned slides, a pull quote.
 
 use std::ops::Range;
 
@@ -18,7 +18,9 @@ impl Chooser<'_> {
         let blocks = &self.layout.blocks;
         let mut places: HashMap<&[u32], Vec<usize>> = HashMap::new();
         let is_long = |index: &usize| blocks[*index].words >= SHORTEST && blocks[*index].kind != Kind::Code;
-        let long: Vec<usize> = (0..blocks.len()).filter(|index| self.choices[*index].kept).filter(is_long).collect();
+        let is_candidate =
+            |index: &usize| self.choices[*index].kept && is_long(index) && self.attribution(*index).is_none();
+        let long: Vec<usize> = (0..blocks.len()).filter(is_candidate).collect();
         long.iter().for_each(|index| places.entry(&blocks[*index].terms).or_default().push(*index));
         for index in long {
             let places = &places[&*blocks[index].terms];
@@ -32,7 +34,8 @@ impl Chooser<'_> {
             let beside = run.start - 1..blocks.len().min(run.end + 3);
             let has_own_price = beside.filter(|it| !run.contains(it)).any(|it| is_price(&blocks[it]));
             if !has_own_price && (blocks[first].path != blocks[index].path || self.is_clone(index, &run)) {
-                let is_better_placed = self.scores[index] > self.scores[first] + DOUBT;
+                let is_better_placed =
+                    self.scores[index] > self.scores[first] + DOUBT && self.quotations_around(index).next().is_none();
                 let copy = if is_better_placed { run.start - shift..run.end - shift } else { run };
                 copy.for_each(|index| self.set(index, false, "copy of other text"));
             }

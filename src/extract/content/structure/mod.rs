@@ -3,21 +3,25 @@
 
 mod body;
 mod copies;
+mod margins;
 mod outline;
 mod paging;
+mod quotations;
 mod records;
 
 use std::ops::Range;
 
 use super::features::{is_currency, ratio};
 use super::layout::{Block, Group, Kind, Layout, Totals, Within, term};
-use super::names::{Role, Roles};
+use super::names::Roles;
 use crate::dom::Node;
 use crate::extract::Visible;
 use crate::text::words;
 
 /// A block that scores above this is not clearly boilerplate.
 const DOUBT: f32 = 0.1;
+/// On a page of this many words a line of clutter costs little, and a missing line much.
+const SMALL_PAGE: f32 = 500.0;
 
 #[derive(Clone, Copy)]
 pub struct Choice {
@@ -52,8 +56,12 @@ pub fn choose(page: &Visible, layout: &Layout, scores: &[f32]) -> Vec<Choice> {
     chooser.price();
     chooser.lists();
     chooser.navigation();
+    chooser.margins();
+    chooser.reviews_and_suggestions();
+    let is_manual = chooser.manual();
+    chooser.quotations();
     // A manual says the same of many parameters, and means it each time.
-    if !is_document {
+    if !is_document && !is_manual {
         chooser.copies();
     }
     chooser.imprint();
@@ -100,6 +108,10 @@ fn is_price(block: &Block) -> bool {
 
 fn is_button(block: &Block) -> bool {
     block.is_within(Within::Control) && !block.is_within(Within::Heading)
+}
+
+fn is_margin(block: &Block) -> bool {
+    block.is_within(Within::Nav) || block.is_within(Within::Footer)
 }
 
 fn is_link(block: &Block) -> bool {
@@ -158,24 +170,6 @@ impl<'a> Chooser<'a> {
         if let Some(last) = last.filter(is_plain).filter(is_notice).filter(|it| !blocks[*it].is_within(Within::Figure))
         {
             self.set(last, false, "copyright notice");
-        }
-    }
-
-    /// Bars of links that say what they are go, however much of a small page they make up.
-    fn navigation(&mut self) {
-        const LARGEST_BAR: f32 = 60.0;
-        let (kept, links) = (self.kept_words(), self.layout.totals(|_, block| block.links as f32));
-        let is_bar = |group: &&Group| {
-            group.roles.has(Role::Navigation)
-                && self.words.over(&group.blocks) <= LARGEST_BAR
-                && links.over(&group.blocks) >= 2.0
-                && kept.over(&group.blocks) < kept.all()
-                && !self.layout.title.is_some_and(|title| group.blocks.contains(&title))
-        };
-        let mut dropped_from = usize::MAX;
-        for bar in self.layout.groups.iter().rev().filter(is_bar).collect::<Vec<_>>() {
-            (bar.blocks.start..bar.blocks.end.min(dropped_from)).for_each(|index| self.set(index, false, "navigation"));
-            dropped_from = dropped_from.min(bar.blocks.start);
         }
     }
 }

@@ -2,18 +2,14 @@
 
 use foldhash::{HashSet, HashSetExt};
 
-use super::{Chooser, is_button};
+use super::{Chooser, DOUBT, is_button, is_margin};
 use crate::dom::Node;
-use crate::extract::content::layout::{Block, Kind, Within};
+use crate::extract::content::layout::{Kind, Within};
 
 /// A list is kept whole if this share of it was chosen, and dropped otherwise.
 const LIST_SHARE: f32 = 0.3;
 /// How many blocks along, or elements up, still count as close.
 const REACH: usize = 12;
-
-fn is_margin(block: &Block) -> bool {
-    block.is_within(Within::Nav) || block.is_within(Within::Footer)
-}
 
 impl Chooser<'_> {
     pub(super) fn lists(&mut self) {
@@ -71,8 +67,10 @@ impl Chooser<'_> {
                 containers.find(|end| self.words.over(&(index + 1..*end)) >= 4.0).unwrap_or(blocks.len());
             let section = index + 1..section_ends[level].min(container_end);
             section_ends[level..].fill(index);
+            // A heading that looks like boilerplate must stand right above the content.
+            let patience = if self.scores[index] < DOUBT / 2.0 { 1 } else { 3 };
             let opens_with_content =
-                section.clone().filter(|it| blocks[*it].words > 0).take(3).any(|it| self.choices[it].kept);
+                section.clone().filter(|it| blocks[*it].words > 0).take(patience).any(|it| self.choices[it].kept);
             if kept.over(&section) > 0.0 && opens_with_content && !is_margin(block) {
                 self.set(index, true, "heading of a kept section");
             } else if kept.over(&(index + 1..usize::MAX)) == 0.0
