@@ -844,6 +844,7 @@ paths:
           application/json:
             schema:
               type: object
+              additionalProperties: false
               properties:
                 allowedDomains:
                   type:
@@ -2184,291 +2185,289 @@ paths:
         content:
           application/json:
             schema:
-              allOf:
-              - type: object
-                properties:
-                  question:
-                    type: string
-                  history:
-                    type: array
-                    items:
-                      anyOf:
-                      - type: object
-                        properties:
-                          question:
-                            type: string
-                          answer: true
-                        required:
-                        - question
-                        - answer
-                      - type: object
-                        properties:
-                          role:
-                            type: string
-                            enum:
-                            - user
-                            - assistant
-                          content:
-                            type: string
-                        required:
-                        - role
-                        - content
-                    description: Earlier questions and their answers, oldest first.
-                  maxTurns:
-                    type:
-                    - integer
-                    - 'null'
-                    format: uint
-                    minimum: 0
-                    description: 'The most replies that the model may give: 20 by default, up to 100.'
-                  tokenBudget:
-                    type:
-                    - integer
-                    - 'null'
-                    format: uint
-                    minimum: 0
-                    description: Input and output tokens over the whole run; 500,000 by default.
-                  timeout:
-                    type:
-                    - integer
-                    - 'null'
-                    format: uint64
-                    minimum: 0
-                    description: 'Seconds for the whole run: 300 by default, up to 3,600.'
-                  schema:
-                    description: A JSON Schema that the answer must match.
-                  requireApproval:
-                    type: array
-                    items:
-                      type: string
-                    description: Tools that wait for the caller's approval, which needs a streamed run.
-                    default: []
-                  approvalTimeout:
-                    type:
-                    - integer
-                    - 'null'
-                    format: uint64
-                    minimum: 0
-                    description: Seconds of silence that count as a refusal; 120 by default.
-                  sessionId:
-                    type:
-                    - string
-                    - 'null'
-                    description: Work in this session, under its options, and leave it open.
-                required:
-                - question
-              - type: object
-                properties:
-                  allowedDomains:
-                    type:
-                    - array
-                    - 'null'
-                    items:
-                      type: string
-                    description: The only domains that pages, redirects, pop-ups and frames may be on.
-                    default: null
-                  blockedDomains:
-                    type:
-                    - array
-                    - 'null'
-                    items:
-                      type: string
-                    default: null
-                  readOnly:
-                    type: boolean
-                    description: Hide and refuse the tools that give a page input.
-                    default: false
-                  tools:
-                    type:
-                    - array
-                    - 'null'
-                    items:
-                      type: string
-                    description: Tool names, or `reader` for those that need no session.
-                    default: null
-                  viewport:
-                    type:
-                    - object
-                    - 'null'
-                    additionalProperties: true
-                    description: '`{width, height, deviceScaleFactor, isMobile, hasTouch}`; 1280 by 800 by default.'
-                    default: null
-                  locale:
-                    type:
-                    - string
-                    - 'null'
-                    default: null
-                  timezone:
-                    type:
-                    - string
-                    - 'null'
-                    description: Such as `Europe/Paris`.
-                    default: null
-                  geolocation:
-                    type:
-                    - object
-                    - 'null'
-                    properties:
-                      latitude:
-                        type: number
-                        format: double
-                      longitude:
-                        type: number
-                        format: double
-                      accuracy:
-                        type: number
-                        format: double
-                        description: In metres.
-                        default: 0.0
-                    required:
-                    - latitude
-                    - longitude
-                    default: null
-                  userAgent:
-                    type:
-                    - string
-                    - 'null'
-                    default: null
-                  cookies:
-                    type: array
-                    items:
-                      description: It needs a `url` or a `domain`.
-                      type: object
+              type: object
+              additionalProperties: false
+              properties:
+                question:
+                  type: string
+                history:
+                  type: array
+                  items:
+                    anyOf:
+                    - type: object
                       properties:
-                        name:
+                        question:
                           type: string
-                        value:
-                          type: string
-                        url:
-                          type:
-                          - string
-                          - 'null'
-                        domain:
-                          type:
-                          - string
-                          - 'null'
-                        path:
-                          type: string
-                          default: /
-                        expires:
-                          description: In Unix seconds; -1 lasts for the session.
-                          type: number
-                          format: double
-                          default: -1.0
-                        httpOnly:
-                          type: boolean
-                          default: false
-                        secure:
-                          type: boolean
-                          default: false
-                        sameSite:
+                        answer: true
+                      required:
+                      - question
+                      - answer
+                    - type: object
+                      properties:
+                        role:
                           type: string
                           enum:
-                          - Strict
-                          - Lax
-                          - None
-                          default: Lax
+                          - user
+                          - assistant
+                        content:
+                          type: string
                       required:
-                      - name
-                      - value
-                    default: []
-                  headers:
+                      - role
+                      - content
+                  description: Earlier questions and their answers, oldest first.
+                maxTurns:
+                  type:
+                  - integer
+                  - 'null'
+                  format: uint
+                  minimum: 0
+                  description: 'The most replies that the model may give: 20 by default, up to 100.'
+                tokenBudget:
+                  type:
+                  - integer
+                  - 'null'
+                  format: uint
+                  minimum: 0
+                  description: Input and output tokens over the whole run; 500,000 by default.
+                timeout:
+                  type:
+                  - integer
+                  - 'null'
+                  format: uint64
+                  minimum: 0
+                  description: 'Seconds for the whole run: 300 by default, up to 3,600.'
+                schema:
+                  description: A JSON Schema that the answer must match.
+                requireApproval:
+                  type: array
+                  items:
+                    type: string
+                  description: Tools that wait for the caller's approval, which needs a streamed run.
+                  default: []
+                approvalTimeout:
+                  type:
+                  - integer
+                  - 'null'
+                  format: uint64
+                  minimum: 0
+                  description: Seconds of silence that count as a refusal; 120 by default.
+                sessionId:
+                  type:
+                  - string
+                  - 'null'
+                  description: Work in this session, under its options, and leave it open.
+                allowedDomains:
+                  type:
+                  - array
+                  - 'null'
+                  items:
+                    type: string
+                  description: The only domains that pages, redirects, pop-ups and frames may be on.
+                  default: null
+                blockedDomains:
+                  type:
+                  - array
+                  - 'null'
+                  items:
+                    type: string
+                  default: null
+                readOnly:
+                  type: boolean
+                  description: Hide and refuse the tools that give a page input.
+                  default: false
+                tools:
+                  type:
+                  - array
+                  - 'null'
+                  items:
+                    type: string
+                  description: Tool names, or `reader` for those that need no session.
+                  default: null
+                viewport:
+                  type:
+                  - object
+                  - 'null'
+                  additionalProperties: true
+                  description: '`{width, height, deviceScaleFactor, isMobile, hasTouch}`; 1280 by 800 by default.'
+                  default: null
+                locale:
+                  type:
+                  - string
+                  - 'null'
+                  default: null
+                timezone:
+                  type:
+                  - string
+                  - 'null'
+                  description: Such as `Europe/Paris`.
+                  default: null
+                geolocation:
+                  type:
+                  - object
+                  - 'null'
+                  properties:
+                    latitude:
+                      type: number
+                      format: double
+                    longitude:
+                      type: number
+                      format: double
+                    accuracy:
+                      type: number
+                      format: double
+                      description: In metres.
+                      default: 0.0
+                  required:
+                  - latitude
+                  - longitude
+                  default: null
+                userAgent:
+                  type:
+                  - string
+                  - 'null'
+                  default: null
+                cookies:
+                  type: array
+                  items:
+                    description: It needs a `url` or a `domain`.
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      value:
+                        type: string
+                      url:
+                        type:
+                        - string
+                        - 'null'
+                      domain:
+                        type:
+                        - string
+                        - 'null'
+                      path:
+                        type: string
+                        default: /
+                      expires:
+                        description: In Unix seconds; -1 lasts for the session.
+                        type: number
+                        format: double
+                        default: -1.0
+                      httpOnly:
+                        type: boolean
+                        default: false
+                      secure:
+                        type: boolean
+                        default: false
+                      sameSite:
+                        type: string
+                        enum:
+                        - Strict
+                        - Lax
+                        - None
+                        default: Lax
+                    required:
+                    - name
+                    - value
+                  default: []
+                headers:
+                  type: object
+                  additionalProperties:
                     type: object
                     additionalProperties:
-                      type: object
-                      additionalProperties:
-                        type: string
-                    description: 'By the origin that they go to: `{"https://api.example.com": {"X-Token": "…"}}`.'
-                    default: {}
-                  httpCredentials:
-                    type:
-                    - object
-                    - 'null'
-                    properties:
-                      username:
-                        type: string
-                      password:
-                        type: string
-                      origin:
-                        type: string
-                        description: The only origin that may ask for them.
-                    required:
-                    - username
-                    - password
-                    - origin
-                  storageState:
-                    type:
-                    - object
-                    - 'null'
-                    properties:
-                      cookies:
-                        type: array
-                        items:
-                          description: It needs a `url` or a `domain`.
-                          type: object
-                          properties:
-                            name:
-                              type: string
-                            value:
-                              type: string
-                            url:
-                              type:
-                              - string
-                              - 'null'
-                            domain:
-                              type:
-                              - string
-                              - 'null'
-                            path:
-                              type: string
-                              default: /
-                            expires:
-                              description: In Unix seconds; -1 lasts for the session.
-                              type: number
-                              format: double
-                              default: -1.0
-                            httpOnly:
-                              type: boolean
-                              default: false
-                            secure:
-                              type: boolean
-                              default: false
-                            sameSite:
-                              type: string
-                              enum:
-                              - Strict
-                              - Lax
-                              - None
-                              default: Lax
-                          required:
-                          - name
-                          - value
-                        default: []
-                      origins:
-                        type: array
-                        items:
-                          type: object
-                          properties:
-                            origin:
-                              type: string
-                            localStorage:
-                              type: array
-                              items:
-                                type: object
-                                properties:
-                                  name:
-                                    type: string
-                                  value:
-                                    type: string
-                                required:
-                                - name
-                                - value
-                              default: []
-                          required:
-                          - origin
-                        default: []
-                    description: A login, in Playwright's form.
-                    default: null
+                      type: string
+                  description: 'By the origin that they go to: `{"https://api.example.com": {"X-Token": "…"}}`.'
+                  default: {}
+                httpCredentials:
+                  type:
+                  - object
+                  - 'null'
+                  properties:
+                    username:
+                      type: string
+                    password:
+                      type: string
+                    origin:
+                      type: string
+                      description: The only origin that may ask for them.
+                  required:
+                  - username
+                  - password
+                  - origin
+                storageState:
+                  type:
+                  - object
+                  - 'null'
+                  properties:
+                    cookies:
+                      type: array
+                      items:
+                        description: It needs a `url` or a `domain`.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                          value:
+                            type: string
+                          url:
+                            type:
+                            - string
+                            - 'null'
+                          domain:
+                            type:
+                            - string
+                            - 'null'
+                          path:
+                            type: string
+                            default: /
+                          expires:
+                            description: In Unix seconds; -1 lasts for the session.
+                            type: number
+                            format: double
+                            default: -1.0
+                          httpOnly:
+                            type: boolean
+                            default: false
+                          secure:
+                            type: boolean
+                            default: false
+                          sameSite:
+                            type: string
+                            enum:
+                            - Strict
+                            - Lax
+                            - None
+                            default: Lax
+                        required:
+                        - name
+                        - value
+                      default: []
+                    origins:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          origin:
+                            type: string
+                          localStorage:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                value:
+                                  type: string
+                              required:
+                              - name
+                              - value
+                            default: []
+                        required:
+                        - origin
+                      default: []
+                  description: A login, in Playwright's form.
+                  default: null
+              required:
+              - question
       responses:
         '200':
           description: Success
@@ -3703,7 +3702,7 @@ components:
         links:
           type: object
           additionalProperties: true
-          description: 'From label to URL: the first links that `content` does not hold.'
+          description: 'From label to URL: the first links that are in no part of the content, such as its menus.'
         images:
           type: object
           additionalProperties: true
