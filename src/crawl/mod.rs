@@ -322,10 +322,14 @@ impl Crawl {
             self.summary.skipped.outside += 1;
             return false;
         }
-        // The same bytes at another address lead only to more of the same. The same content may have other links.
+        // The same bytes at another address mostly lead to more of the same, but near the start they may be the index
+        // of another version. The same content may have other links.
         let is_new_source = self.digests.insert(memo.source.clone()) || is_always_new;
         let is_new_content = memo.content.clone().is_none_or(|it| it == memo.source || self.digests.insert(it));
-        let links = memo.links.iter().filter(|_| is_new_source && lead.depth < self.visitor.plan.max_depth);
+        let links = memo
+            .links
+            .iter()
+            .filter(|_| (is_new_source || lead.depth <= 1) && lead.depth < self.visitor.plan.max_depth);
         let links: Vec<Url> = links.filter_map(|link| scope.admit(link.as_str())).collect();
         self.addresses.insert(memo.final_url.to_string());
         let hollow_run = self.traps.learn(&memo.final_url, &memo.wording, lead.hollow_run);

@@ -54,7 +54,9 @@ fn is_banner(node: Node, is_named: bool, is_dialog: bool) -> bool {
     let has_control = || node.descendants().any(|it| matches!(it.name(), "button" | "iframe"));
     let is_bar = || node.is_named(pattern!("(?i-u)banner|notice|bar|popup")) && is_short;
     (asks && (!in_content || subject.is_match(&text)))
-        || (!in_content && is_cookie_notice(&text) && (floats || has_control() || is_bar()))
+        || (!in_content
+            && is_cookie_notice(&text)
+            && (floats || is_bar() || (has_control() && pattern!("(?i)cookie|куки|クッキー|쿠키").is_match(&text))))
         || (floats && !node.has_text() && has_control())
 }
 

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 /// The only key of arguments that could not be parsed. Providers want valid JSON back, even for those.
 pub const UNPARSED: &str = "unparsedArguments";
 
-#[expect(clippy::result_large_err, reason = "it is genai's own error, passed on")]
 pub fn salvage(error: genai::Error) -> genai::Result<ChatResponse> {
     let genai::Error::ChatResponseGeneration { model_iden, response_body, .. } = &error else { return Err(error) };
     let calls = response_body["choices"][0]["message"]["tool_calls"]

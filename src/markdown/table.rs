@@ -33,9 +33,22 @@ fn is_row(node: Node) -> bool {
     node.name() == "tr" || node.role() == "row"
 }
 
+/// An ARIA row may wrap its cells, in a link for instance.
 fn cells<'a>(row: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-    row.children().filter(|cell| {
-        matches!(cell.name(), "td" | "th") || matches!(cell.role(), "cell" | "gridcell" | "columnheader" | "rowheader")
+    let is_cell = |node: Node| {
+        matches!(node.name(), "td" | "th") || matches!(node.role(), "cell" | "gridcell" | "columnheader" | "rowheader")
+    };
+    let mut next = row.id() + 1;
+    std::iter::from_fn(move || {
+        while next < row.end() {
+            let node = row.dom().node(next);
+            let is_wrapper = row.name() != "tr" && !is_cell(node) && !is_row(node);
+            next = if is_wrapper { next + 1 } else { node.end() };
+            if is_cell(node) && !node.is_removed() {
+                return Some(node);
+            }
+        }
+        None
     })
 }
 
@@ -59,7 +72,7 @@ pub fn icon(cell: Node) -> &'static str {
         named.map(|(_, value)| value).chain(node.as_text())
     });
     let no = pattern!(
-        r"(?i-u)(?:\b|_)(?:no|not|false|unavailable|cross|close|times|xmark|x-mark|minus)(?:\s|_|-icon|-circle|$)|-x$"
+        r"(?i-u)(?:\b|_)(?:no|not|false|unavailable|cross|close|times|xmark|x-mark|minus)(?:\s|_|-icon|-circle|$)|-x$|\b(?:not|no|un)[-_]?(?:included|available|supported|check)"
     );
     let yes = pattern!(r"(?i-u)check(?:mark|\b|_)|\b(?:tick|yes|true|included|available|supported|done)\b");
     clues.find_map(|clue| if no.is_match(clue) { Some("✗") } else { yes.is_match(clue).then_some("✓") }).unwrap_or("")
@@ -110,6 +123,9 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
     // Spans may not make the output grow faster than the markup.
     let mut spare = 10_000 + 8 * (table.end() - table.id());
     let mut section = None;
+    // With an unclosed `<thead>`, or only `<th>`, the first row alone is the header.
+    let has_body = rows(table)
+        .any(|row| row.parent().is_none_or(|it| it.name() != "thead") && cells(row).any(|cell| !is_heading(cell)));
     for row in rows(table) {
         if std::mem::replace(&mut section, row.parent()) != row.parent() {
             covered.clear();
@@ -118,7 +134,9 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
         let all_headings = cells(row).any(is_heading) && cells(row).all(|cell| is_heading(cell) || !cell.has_text());
         let names_group = cells(row).count() == 1 && !grid.header.is_empty();
         let is_bold_top = || grid.header.is_empty() && cells(row).nth(1).is_some() && cells(row).all(is_bold);
-        let is_header = grid.rows.is_empty() && (in_head || (all_headings && !names_group) || is_bold_top());
+        let is_header = grid.rows.is_empty()
+            && (has_body || grid.header.is_empty())
+            && (in_head || (all_headings && !names_group) || is_bold_top());
         let mut line: Vec<String> = Vec::new();
         let mut own = cells(row);
         let mut last_covered = covered.iter().rposition(|(rows, _)| *rows > 0);

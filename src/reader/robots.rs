@@ -39,7 +39,9 @@ impl Reader {
     /// The site's rules for `agent`. It fails where RFC 9309 tells a crawler to stay away: the site is down or broken.
     pub async fn robot(&self, target: &Target, agent: &str, options: &LoadOptions) -> Result<Option<Robot>, ReadError> {
         let rules = match (self.rules(&target.url, options).await, target.over_http()) {
-            (Err(ReadError::Fetch(_)), Some(plain)) => self.rules(&plain, options).await,
+            (Err(ReadError::Fetch(FetchError::Egress(crate::egress::EgressError::Connect { .. }))), Some(plain)) => {
+                self.rules(&plain, options).await
+            }
             (rules, _) => rules,
         };
         match rules {
@@ -59,6 +61,8 @@ impl Reader {
         let status = fetched.last.status;
         if let Some(pause) = fetched.last.retry_after() {
             return Err(ReadError::SlowDown(status, pause));
+        } else if status == http::StatusCode::TOO_MANY_REQUESTS {
+            return Err(ReadError::Status(status));
         } else if status.is_server_error() {
             return Err(ReadError::NoRobots(status));
         }

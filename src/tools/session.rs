@@ -99,6 +99,7 @@ impl Session {
 
     pub(super) async fn browsing(&self) -> MutexGuard<'_, Browsing> {
         let mut browsing = self.browsing.lock().await;
+        browsing.ping().await;
         if browsing.last_use.replace(Instant::now()).is_none() {
             tokio::spawn(close_when_idle(Arc::downgrade(&self.browsing), self.toolbox.session_idle));
         }

@@ -261,6 +261,10 @@ impl Writer {
                 let line = &mut self.lines[start - 1];
                 match role {
                     "heading" => line.head = roles::head(role, &texts.join(" "), node),
+                    // Only the lines have the marks of a struck price or an exponent.
+                    _ if texts.iter().any(|text| text.contains("~~") || text.contains('^')) => {
+                        line.tail = texts.join(" | ")
+                    }
                     _ => line.tail = row(node).unwrap_or(texts.join(" | ")),
                 }
             }

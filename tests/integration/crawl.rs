@@ -252,3 +252,20 @@ async fn the_command_writes_files_and_continues_after_it_is_killed() {
     assert_eq!((site.hits("/"), text("llms.txt")), (2, index));
     assert_eq!(run(&["crawl", &site.url("/gone"), "--out", arguments[3]], b"").await.0, 4);
 }
+
+#[tokio::test]
+async fn two_versions_with_the_same_index_are_both_read() {
+    let index = || leading("Index", &["install"]);
+    let site = Site::of([
+        ("/", leading("Home", &["/v1/", "/v2/"])),
+        ("/v1/", index()),
+        ("/v2/", index()),
+        ("/v1/install", leading("the old way", &[])),
+        ("/v2/install", leading("the new way", &[])),
+    ])
+    .await;
+    assert_has(
+        &Lectern::start().post("/crawl", json!({"url": site.url("/")})).reply().await.ok().text,
+        &["the old way", "the new way"],
+    );
+}

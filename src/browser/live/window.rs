@@ -75,6 +75,11 @@ impl Window {
         self.context.browser.is_closed()
     }
 
+    /// Lets a death that has only just happened come to light.
+    pub async fn ping(&self) {
+        self.context.browser.call("Browser.getVersion", json!({})).await.ok();
+    }
+
     pub fn tabs(&self) -> Vec<Arc<Page>> {
         self.pages.borrow().iter().filter(|page| !page.is_scratch).cloned().collect()
     }

@@ -58,6 +58,12 @@ impl Browsing {
         (self.shown, self.listing) = Default::default();
     }
 
+    pub async fn ping(&self) {
+        if let Some(window) = &self.window {
+            window.ping().await;
+        }
+    }
+
     pub async fn window(&mut self) -> Result<Arc<Window>, LiveError> {
         if self.window.as_ref().is_some_and(|window| window.is_lost()) {
             self.close(Some("Chrome crashed"));
