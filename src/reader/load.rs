@@ -12,7 +12,6 @@ use super::page::{Body, Page};
 use super::revalidate::Validators;
 use super::{ReadError, Reader, Target, adaptive};
 use crate::browser::{BrowserError, INSTALL_HINT, Job, Rendered, Replay};
-use crate::egress::EgressError;
 use crate::fetch::{FetchError, Fetched};
 use crate::text::pattern;
 
@@ -48,9 +47,7 @@ impl Load<'_> {
     pub async fn page(&self, target: &Target) -> Result<Page, ReadError> {
         let mut url = target.url.clone();
         let mut fetched = self.fetch(&url).await;
-        if let (Err(ReadError::Fetch(FetchError::Egress(EgressError::Connect { .. }))), Some(plain)) =
-            (&fetched, target.over_http())
-        {
+        if let Some(plain) = target.retry_over_http(&fetched) {
             url = plain;
             fetched = self.fetch(&url).await;
         }

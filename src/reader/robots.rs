@@ -38,12 +38,10 @@ impl Reader {
 
     /// The site's rules for `agent`. It fails where RFC 9309 tells a crawler to stay away: the site is down or broken.
     pub async fn robot(&self, target: &Target, agent: &str, options: &LoadOptions) -> Result<Option<Robot>, ReadError> {
-        let rules = match (self.rules(&target.url, options).await, target.over_http()) {
-            (Err(ReadError::Fetch(FetchError::Egress(crate::egress::EgressError::Connect { .. }))), Some(plain)) => {
-                self.rules(&plain, options).await
-            }
-            (rules, _) => rules,
-        };
+        let mut rules = self.rules(&target.url, options).await;
+        if let Some(plain) = target.retry_over_http(&rules) {
+            rules = self.rules(&plain, options).await;
+        }
         match rules {
             Ok(rules) => Ok(Robot::new(agent, &rules).ok()),
             // A site may hang up on all but browsers, and the read can still succeed.

@@ -6,6 +6,8 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::ReadError;
+use crate::egress::EgressError;
+use crate::fetch::FetchError;
 use crate::text::{pattern, shortened};
 
 const LONGEST: usize = 16_384;
@@ -57,6 +59,14 @@ impl Target {
     pub fn over_http(&self) -> Option<Url> {
         let mut url = self.url.clone();
         url.set_scheme("http").ok().filter(|()| self.may_be_http).map(|()| url)
+    }
+
+    /// Where to try next, if https was only our guess and `outcome` shows that it took no connection.
+    pub(super) fn retry_over_http<T>(&self, outcome: &Result<T, ReadError>) -> Option<Url> {
+        match outcome {
+            Err(ReadError::Fetch(FetchError::Egress(EgressError::Connect { .. }))) => self.over_http(),
+            _ => None,
+        }
     }
 
     /// Without a fragment that only names a place in the page. One that looks like a route or a state stays.

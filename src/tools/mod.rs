@@ -33,7 +33,7 @@ use crate::browser::Picture;
 use crate::browser::live::Desk;
 use crate::failure::{Failure, Fault};
 use crate::llm::{LlmError, Model};
-use crate::reader::Reader;
+use crate::reader::{ReadError, Reader};
 use crate::search::Provider;
 use crate::text::shortened;
 
@@ -192,4 +192,8 @@ impl Seen {
             fetched_at: data.fetched_at.clone(),
         }
     }
+}
+
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ReadError> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| ReadError::Internal(error.to_string()))
 }

@@ -103,24 +103,25 @@ impl Window {
     }
 
     pub async fn new_tab(&self) -> Result<Arc<Page>, LiveError> {
-        if self.tabs().len() >= MAX_TABS {
-            return Err(LiveError::TooManyTabs);
-        }
-        let page = self.open_page().await?;
+        let page = self.open_tab().await?;
         page.id().clone_into(&mut self.current.locked());
         Ok(page)
     }
 
     /// A tab that does not become the current one, and that takes nothing from the cache.
     pub async fn side_tab(&self) -> Result<Arc<Page>, LiveError> {
-        if self.tabs().len() >= MAX_TABS {
-            return Err(LiveError::TooManyTabs);
-        }
-        let page = self.open_page().await?;
+        let page = self.open_tab().await?;
         page.state.send_modify(|state| state.is_unattended = true);
         page.tab.page.send("Network.setBypassServiceWorker", json!({"bypass": true}));
         page.tab.page.call("Network.setCacheDisabled", json!({"cacheDisabled": true})).await?;
         Ok(page)
+    }
+
+    async fn open_tab(&self) -> Result<Arc<Page>, LiveError> {
+        if self.tabs().len() >= MAX_TABS {
+            return Err(LiveError::TooManyTabs);
+        }
+        self.open_page().await
     }
 
     pub(super) async fn open_page(&self) -> Result<Arc<Page>, LiveError> {

@@ -1,9 +1,8 @@
 //! Excel workbooks: each visible sheet as a table of displayed values.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::number_formats::NumberFormats;
 use super::package::{Package, Relationships};
@@ -11,6 +10,7 @@ use crate::documents::grid::Grid;
 use crate::documents::html::{Blocks, charge, escape, escape_lines, link};
 use crate::documents::xml::{self, Element};
 use crate::documents::{Document, DocumentError, Result, select};
+use crate::text::pattern;
 
 const MAX_COLUMNS: usize = 16_384;
 
@@ -139,12 +139,11 @@ fn hidden_columns(sheet: &Element) -> Vec<bool> {
 
 /// A string's runs without their phonetic guides, and with escapes such as `_x000D_` resolved.
 fn rich_text(item: &Element) -> String {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new("_x([0-9A-Fa-f]{4})_").expect("a valid pattern"));
     let runs = item.children("t").chain(item.children("r").filter_map(|run| run.child("t")));
     let character = |found: &Captures| {
         u32::from_str_radix(&found[1], 16).ok().and_then(char::from_u32).map(String::from).unwrap_or_default()
     };
-    ESCAPE.replace_all(&runs.map(Element::text).collect::<String>(), character).into_owned()
+    pattern!("_x([0-9A-Fa-f]{4})_").replace_all(&runs.map(Element::text).collect::<String>(), character).into_owned()
 }
 
 type Position = (usize, usize);

@@ -1,7 +1,5 @@
 //! Joins lines into paragraphs, headings, list items and listings.
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 
 use super::columns::Region;
@@ -10,6 +8,7 @@ use super::spaced_tables::leading_table;
 use super::typography::Typography;
 use super::unicode::is_unspaced;
 use crate::documents::html::{Blocks, escape};
+use crate::text::pattern;
 
 const MAX_HEADING_CHARS: usize = 160;
 const MAX_BOLD_HEADING_CHARS: usize = 80;
@@ -17,11 +16,12 @@ const MAX_CODE_SPACES: f64 = 120.0;
 const SENTENCE_ENDS: [char; 8] = ['.', ':', '?', '!', '。', '：', '？', '！'];
 
 /// The dots that lead from an entry to its page number.
-static LEADER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r" ?(?:[.·] ?){5,}|(?: \.){2,} ([0-9]+)$").expect("a valid pattern"));
+fn leader() -> &'static Regex {
+    pattern!(r" ?(?:[.·] ?){5,}|(?: \.){2,} ([0-9]+)$")
+}
 
 pub fn has_leader(text: &str) -> bool {
-    LEADER.is_match(text)
+    leader().is_match(text)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,12 +34,10 @@ pub enum Marker {
 
 /// The marker that a line begins with, and where the text after it starts.
 pub fn list_marker(text: &str) -> Option<(Marker, usize)> {
-    static MARKER: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r"^(?:([•◦▪▫■□●○‣⁃▶►✓➢] ?|[-–*∗·] )|([0-9]{1,3})\. |\(?(?:[0-9]{1,3}|[a-z]|[ivx]{2,4})\) |\[[0-9]{1,3}\] )";
-        Regex::new(pattern).expect("a valid pattern")
-    });
-    let found = MARKER.captures(text)?;
+    let markers = pattern!(
+        r"^(?:([•◦▪▫■□●○‣⁃▶►✓➢] ?|[-–*∗·] )|([0-9]{1,3})\. |\(?(?:[0-9]{1,3}|[a-z]|[ivx]{2,4})\) |\[[0-9]{1,3}\] )"
+    );
+    let found = markers.captures(text)?;
     let number = found.get(2).and_then(|digits| digits.as_str().parse().ok());
     let marker = if found.get(1).is_some() { Marker::Bullet } else { number.map_or(Marker::Label, Marker::Number) };
     Some((marker, found.get_match().end()))
@@ -143,7 +141,7 @@ impl Writer<'_> {
 
     fn close(&mut self) {
         let Some(paragraph) = self.open.take() else { return };
-        let html = |start: usize| to_html(&LEADER.replace_all(&paragraph.text[start..], " … $1"));
+        let html = |start: usize| to_html(&leader().replace_all(&paragraph.text[start..], " … $1"));
         match (self.heading_level(&paragraph), paragraph.marker) {
             (None, Some((marker, start))) => {
                 self.list_indents.retain(|&indent| indent < paragraph.left - 0.7 * paragraph.size);

@@ -9,7 +9,7 @@ use crate::browser::live::{LiveError, News, Page};
 use crate::failure::{Failure, Fault};
 use crate::reader::ReadError;
 use crate::text::shortened;
-use crate::tools::{Output, Seen};
+use crate::tools::{Output, Seen, off_thread};
 use crate::tree::{self, Line, Tree};
 
 /// The size of one part of a snapshot.
@@ -38,8 +38,7 @@ pub struct Listing {
 
 pub async fn tree_of(page: &Page) -> Result<Tree, Failure> {
     let snapshot = page.tree_snapshot().await?;
-    let built = tokio::task::spawn_blocking(move || Tree::of(&snapshot)).await;
-    Ok(built.map_err(|error| ReadError::Internal(error.to_string()))?.map_err(ReadError::from)?)
+    Ok(off_thread(move || Tree::of(&snapshot)).await?.map_err(ReadError::from)?)
 }
 
 impl Browsing {

@@ -16,7 +16,7 @@ use crate::failure::{Failure, Fault};
 use crate::llm::{LlmError, Model, UNTRUSTED_RULE, text_of, unfenced, untrusted, with_images};
 use crate::reader::ReadError;
 use crate::text::{pattern, shortened};
-use crate::tools::{Call, Kind, Output, Seen, Session};
+use crate::tools::{Call, Kind, Output, Seen, Session, off_thread};
 
 const MAX_REPAIRS: usize = 2;
 /// Below this, the look alone is worth one repair.
@@ -113,10 +113,6 @@ impl Look {
     fn shown_with(&self, text: String) -> ChatMessage {
         with_images(text, self.pictures.iter().map(|picture| ("image/png", picture.as_str())))
     }
-}
-
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ReadError> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| ReadError::Internal(error.to_string()))
 }
 
 struct Cloner<'a> {
