@@ -96,6 +96,10 @@ pub fn chrome_restart(cause: &'static str) {
     counter!(CHROME_RESTARTS, "cause" => cause).increment(1);
 }
 
+pub fn tab_taken(is_used: bool) {
+    counter!("lectern_tabs_total", "tab" => if is_used { "reused" } else { "new" }).increment(1);
+}
+
 pub fn renderer_ended() {
     counter!("lectern_renderers_ended_total").increment(1);
 }

@@ -1,4 +1,4 @@
-//! Chrome: a fresh context for each read, and a lasting one for each session. Only this module knows the DevTools protocol.
+//! Chrome: a clean context for each read, and a lasting one for each session. Only this module knows the DevTools protocol.
 
 mod activity;
 mod capture;
@@ -11,6 +11,7 @@ mod paused;
 mod pool;
 mod render;
 mod settle;
+mod stage;
 mod supervisor;
 mod tab;
 mod watch;
@@ -38,6 +39,8 @@ pub struct Settings {
     pub queue: usize,
     /// Contexts kept ready.
     pub spares: usize,
+    /// Whether a tab may be wiped and used for another read of the same origin.
+    pub reuses_tabs: bool,
     /// The readers' Chrome is replaced once it is older than this, or holds more bytes.
     pub max_age: Option<std::time::Duration>,
     pub max_bytes: Option<u64>,

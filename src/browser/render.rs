@@ -1,19 +1,16 @@
 //! One read in one tab: set it up, load the page, wait for it, and take what is there.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::activity::{Activity, Requests};
 use super::capture::Area;
-use super::cdp::Event;
-use super::chrome::Chrome;
-use super::context::Context;
 use super::settle::{Settled, Settler};
+use super::stage::Stage;
 use super::tab::Tab;
 use super::watch::Watcher;
 use super::{BrowserError, capture};
@@ -106,38 +103,37 @@ pub struct Rendered {
     pub requests: Requests,
 }
 
-/// A tab in a context of its own, ready for one read.
-pub struct Stage {
-    pub tab: Tab,
-    events: mpsc::Receiver<Event>,
-    context: Context,
-}
-
-impl Stage {
-    pub async fn prepare(chrome: &Chrome, egress: Arc<Egress>) -> Result<Self, BrowserError> {
-        let context = Context::create(chrome, egress).await?;
-        let target = context.open_unseen_page().await?;
-        let attached =
-            context.browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true})).await?;
-        let (tab, events) = Tab::attach(chrome, &target, &attached, false);
-        tab.add_script("lectern.staysOnArticles = true");
-        tab.present_as(&Identity::default());
-        tab.lay_out_for(&Viewport::default(), false);
-        tab.intercept(&["Document", "Image", "Font", "Media"]).await?;
-        Ok(Self { tab, events, context })
-    }
-}
-
-pub async fn render(stage: Stage, job: &Job<'_>, egress: &Egress) -> Result<Rendered, BrowserError> {
-    let Stage { tab, events, context } = stage;
+pub async fn render(stage: &mut Stage, job: &Job<'_>, egress: &Egress) -> Result<Rendered, BrowserError> {
+    let is_used = stage.is_used();
+    let Stage { tab, events, context, traces, .. } = stage;
     let deadline = job.deadline.min(Instant::now() + job.patience);
     let (activity, observed) = watch::channel(Activity::new(&tab.main_frame, job.wishes.pictures.any()));
-    let watcher = Watcher::new(&tab, &context.gateway, job, egress, &activity);
+    let watcher = Watcher::new(tab, &context.gateway, job, egress, &activity);
+    let read = async {
+        prepare(tab, job).await?;
+        navigate(tab, job, is_used);
+        load(tab, job, observed, deadline).await
+    };
     tokio::select! {
         biased;
-        error = watcher.run(events) => Err(error),
-        rendered = timeout_at(deadline, load(&tab, job, observed, deadline)) => rendered.unwrap_or(Err(BrowserError::TimedOut)),
+        error = watcher.run(events, traces) => Err(error),
+        rendered = timeout_at(deadline, read) => rendered.unwrap_or(Err(BrowserError::TimedOut)),
     }
+}
+
+fn navigate(tab: &Tab, job: &Job<'_>, is_used: bool) {
+    if is_used {
+        // A page's time counts from the start of its navigation, so that must be taken on the tab's own clock.
+        return tab
+            .page
+            .send("Runtime.evaluate", json!({"expression": format!("location.replace({})", json!(job.url))}));
+    }
+    let mut navigation = json!({"url": job.url});
+    if let Some(referer) = &job.identity.referer {
+        navigation["referrer"] = referer.as_str().into();
+        navigation["referrerPolicy"] = "unsafeUrl".into();
+    }
+    tab.page.send("Page.navigate", navigation);
 }
 
 async fn load(
@@ -146,14 +142,6 @@ async fn load(
     activity: watch::Receiver<Activity>,
     deadline: Instant,
 ) -> Result<Rendered, BrowserError> {
-    prepare(tab, job).await?;
-    let mut navigation = json!({"url": job.url});
-    if let Some(referer) = &job.identity.referer {
-        navigation["referrer"] = referer.as_str().into();
-        navigation["referrerPolicy"] = "unsafeUrl".into();
-    }
-    tab.page.send("Page.navigate", navigation);
-
     let mut settler = Settler::new(tab, job.wishes, activity.clone());
     let finish = async {
         for script in &job.wishes.page_scripts {

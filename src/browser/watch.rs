@@ -10,6 +10,7 @@ use super::activity::Activity;
 use super::cdp::Event;
 use super::paused::Paused;
 use super::render::{Job, Replay};
+use super::stage::Traces;
 use super::tab::Tab;
 use crate::egress::{Egress, Gateway, Route};
 use crate::fetch::{Hop, MAX_REDIRECTS};
@@ -49,10 +50,11 @@ impl<'a> Watcher<'a> {
     }
 
     /// Runs until the read cannot go on.
-    pub async fn run(mut self, mut events: mpsc::Receiver<Event>) -> BrowserError {
+    pub async fn run(mut self, events: &mut mpsc::Receiver<Event>, traces: &mut Traces) -> BrowserError {
         loop {
-            let next = self.activity.borrow().next_event(&mut events);
+            let next = self.activity.borrow().next_event(events);
             let Some(event) = next.await else { return BrowserError::Lost };
+            traces.note(&event.method, &event.params);
             if let Err(error) = self.handle(&event.method, &event.params).await {
                 return error;
             }

@@ -74,6 +74,9 @@ pub struct Settings {
     /// Reads that may wait for the browser before one is refused
     #[arg(long, env = "LECTERN_QUEUE", default_value_t = 64, value_name = "N")]
     queue: u16,
+    /// Give every read a new browser process, not a wiped tab that has read the same origin
+    #[arg(long, env = "LECTERN_NO_TAB_REUSE", value_parser = FalseyValueParser::new())]
+    no_tab_reuse: bool,
     /// Seconds after which the Chrome that reads is replaced; 0 for never
     #[arg(long, env = "LECTERN_CHROME_MAX_AGE", default_value_t = 3_600, value_name = "N")]
     chrome_max_age: u32,
@@ -155,6 +158,7 @@ impl Settings {
             concurrency: self.concurrency.into(),
             queue: self.queue.into(),
             spares,
+            reuses_tabs: !self.no_tab_reuse,
             max_age: (self.chrome_max_age > 0).then(|| Duration::from_secs(self.chrome_max_age.into())),
             max_bytes: (self.chrome_max_mib > 0).then(|| u64::from(self.chrome_max_mib) << 20),
         };

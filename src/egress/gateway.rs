@@ -30,6 +30,7 @@ struct Shared {
     route: Mutex<Option<Route>>,
     /// Ends the connections to private addresses, which Chrome would otherwise reuse.
     private_ended: Mutex<CancellationToken>,
+    all_ended: Mutex<CancellationToken>,
     failures: Mutex<Vec<(Place, EgressError)>>,
 }
 
@@ -42,6 +43,7 @@ impl Gateway {
             egress,
             route: Mutex::default(),
             private_ended: Mutex::default(),
+            all_ended: Mutex::default(),
             failures: Mutex::default(),
         });
         Ok(Self { port, _serving: AbortOnDropHandle::new(tokio::spawn(serve(listener, shared.clone()))), shared })
@@ -56,6 +58,13 @@ impl Gateway {
             std::mem::take(&mut *self.shared.private_ended.locked()).cancel();
         }
         *self.shared.route.locked() = Some(route);
+    }
+
+    /// Ends every connection, and refuses new ones until there is a route again.
+    pub fn disconnect(&self) {
+        *self.shared.route.locked() = None;
+        std::mem::take(&mut *self.shared.all_ended.locked()).cancel();
+        self.shared.failures.locked().clear();
     }
 
     pub fn route(&self) -> Route {
@@ -90,7 +99,8 @@ async fn serve(listener: TcpListener, shared: Arc<Shared>) {
     while let Ok((client, _)) = listener.accept().await {
         while connections.try_join_next().is_some() {}
         if connections.len() < MAX_CONNECTIONS {
-            connections.spawn(relay(client, shared.clone()));
+            let ended = shared.all_ended.locked().clone();
+            connections.spawn(ended.run_until_cancelled_owned(relay(client, shared.clone())));
         }
     }
 }

@@ -12,6 +12,7 @@ mod crawl;
 mod documents;
 mod examples;
 mod guard;
+mod isolation;
 mod jina;
 mod layers;
 mod limits;

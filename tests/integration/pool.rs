@@ -1,4 +1,4 @@
-//! Isolation, overload, and Chrome's life and death.
+//! Overload, and Chrome's life and death.
 
 use std::time::Duration;
 
@@ -11,28 +11,6 @@ async fn stuck_site() -> Site {
     let waiting = page("<p>Loading…</p><script>fetch('/never')</script>");
     Site::of([("/stuck", waiting), ("/never", slowly(600_000, "")), ("/", page(article() + "<script>1</script>"))])
         .await
-}
-
-#[tokio::test]
-async fn nothing_passes_from_one_read_to_the_next() {
-    let script = "(async () => {
-        const found = [document.cookie, localStorage.a, sessionStorage.a, window.name, ...await caches.keys(),
-            ...await indexedDB.databases(), ...await navigator.serviceWorker.getRegistrations()].filter(Boolean);
-        document.cookie = 'a=1; max-age=99'; localStorage.a = sessionStorage.a = window.name = 1;
-        await caches.open('a'); indexedDB.open('a'); await navigator.serviceWorker.register('/worker.js');
-        await fetch('/cached'); document.body.append(`Found ${found.length} things.`);
-    })()";
-    let site = Site::of([
-        ("/", page(format!("<body><script>{script}</script>"))),
-        ("/worker.js", slowly(0, ([("content-type", "text/javascript")], ""))),
-        ("/cached", slowly(0, ([("cache-control", "max-age=999")], "a"))),
-    ])
-    .await;
-    let lectern = Lectern::start();
-    for _ in 0..4 {
-        assert_has(lectern.read(site.url("/")).header("x-no-cache", "1").reply().await.content(), &["Found 0 things."]);
-    }
-    assert_eq!(site.hits("/cached"), 4);
 }
 
 #[tokio::test]
