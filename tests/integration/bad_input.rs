@@ -54,8 +54,8 @@ async fn a_target_that_fails_says_how() {
     ])
     .await;
     let lectern = Lectern::start();
-    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    lectern.read(format!("http://{closed}/")).reply().await.assert_fails(422, "Could not connect");
+    let closed = Port::reserve();
+    lectern.read(format!("http://{}/", closed.address)).reply().await.assert_fails(422, "Could not connect");
     lectern.read(site.url("/slow")).header("x-timeout", "1").reply().await.assert_fails(422, "timed out");
     let failures = [
         ("/missing", 422, "Target URL returned error 404: Not Found"),

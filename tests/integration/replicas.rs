@@ -110,7 +110,9 @@ async fn the_proxy_finds_the_owner_of_an_id_and_any_other_replica_names_it() {
 #[tokio::test]
 async fn the_proxy_keeps_a_target_as_written_and_outlives_a_replica() {
     let site = Site::of([("/{*any}", slowly(0, Html(article())))]).await;
-    let (_redis, replicas) = pair(&[]).await;
+    // The proxy goes on asking at a dead replica's port.
+    let ports = [Port::reserve(), Port::reserve()];
+    let replicas = ports.each_ref().map(|port| Lectern::with(&["--listen", &port.address.to_string()]));
     let proxy = Proxy::before(&replicas).await;
     let read = || post(&proxy, &format!("/r/{}", site.url("/a%2Fb//c.html?q=%26")), json!({})).reply();
     let [one, two] = replicas;

@@ -1,4 +1,5 @@
 pub mod model;
+mod port;
 mod servers;
 mod service;
 mod session;
@@ -6,6 +7,7 @@ mod site;
 
 use std::time::Duration;
 
+pub use port::Port;
 pub use servers::{Proxy, Redis};
 pub use service::{Lectern, Reply, Sending, command, processes_in};
 pub use site::{Site, page, slowly};

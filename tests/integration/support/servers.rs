@@ -1,19 +1,19 @@
 //! The real servers that replicas stand on and behind.
 
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use super::{Lectern, eventually};
+use super::{Lectern, Port, eventually};
 
 struct Server(Child);
 
 impl Server {
-    async fn start(command: &mut Command, port: u16) -> Self {
+    async fn start(command: &mut Command, port: &Port) -> Self {
         let server = Self(command.stdout(Stdio::null()).spawn().expect("it is missing; run `make test`"));
-        eventually("the server listens", async || TcpStream::connect(("127.0.0.1", port)).is_ok()).await;
+        eventually("the server listens", async || TcpStream::connect(port.address).is_ok()).await;
         server
     }
 }
@@ -25,13 +25,9 @@ impl Drop for Server {
     }
 }
 
-fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}
-
 pub struct Redis {
-    port: u16,
     server: Option<Server>,
+    port: Port,
 }
 
 impl Redis {
@@ -39,18 +35,19 @@ impl Redis {
 
     /// It does not run until it is started.
     pub fn new() -> Self {
-        Self { port: free_port(), server: None }
+        Self { server: None, port: Port::reserve() }
     }
 
     pub async fn start(&mut self) {
         self.server = None;
         let mut command = Command::new("redis-server");
         command.args(["--bind", "127.0.0.1", "--save", "", "--requirepass", Self::PASSWORD]);
-        self.server = Some(Server::start(command.arg("--port").arg(self.port.to_string()), self.port).await);
+        self.server =
+            Some(Server::start(command.arg("--port").arg(self.port.address.port().to_string()), &self.port).await);
     }
 
     pub fn url(&self) -> String {
-        format!("redis://:{}@127.0.0.1:{}", Self::PASSWORD, self.port)
+        format!("redis://:{}@{}", Self::PASSWORD, self.port.address)
     }
 
     pub fn signal(&self, signal: Signal) {
@@ -68,21 +65,22 @@ pub struct Proxy {
     pub base: String,
     _server: Server,
     _folder: TempDir,
+    _port: Port,
 }
 
 impl Proxy {
     pub async fn before(replicas: &[Lectern; 2]) -> Self {
-        let (folder, port) = (TempDir::new().unwrap(), free_port());
+        let (folder, port) = (TempDir::new().unwrap(), Port::reserve());
         let configuration = include_str!("../../../docker/nginx.conf")
             .replace("/tmp/", &format!("{}/", folder.path().display()))
-            .replace("listen 8080", &format!("listen 127.0.0.1:{port}"))
+            .replace("listen 8080", &format!("listen {}", port.address))
             .replace("lectern-1:8080", &replicas[0].base["http://".len()..])
             .replace("lectern-2:8080", &replicas[1].base["http://".len()..]);
         let file = folder.path().join("nginx.conf");
         std::fs::write(&file, configuration).unwrap();
         let mut command = Command::new(which::which("nginx").unwrap_or("/usr/sbin/nginx".into()));
         command.args(["-e", "stderr", "-g", "daemon off; master_process off;", "-c"]).arg(file);
-        let server = Server::start(&mut command, port).await;
-        Self { base: format!("http://127.0.0.1:{port}"), _server: server, _folder: folder }
+        let server = Server::start(&mut command, &port).await;
+        Self { base: format!("http://{}", port.address), _server: server, _folder: folder, _port: port }
     }
 }
