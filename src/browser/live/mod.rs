@@ -1,12 +1,16 @@
 //! Browsing in real time, for sessions. They have a Chrome of their own, so they can neither starve nor crash a read.
 
 mod act;
+mod evaluate;
+mod files;
 mod follow;
 mod journal;
 mod keys;
+mod login;
 mod page;
 mod setup;
 mod storage;
+mod wait;
 mod window;
 
 use std::collections::HashMap;
@@ -16,9 +20,11 @@ use serde_json::json;
 use tokio::sync::Semaphore;
 
 pub use act::{Direction, Inspection};
+pub use files::Files;
 pub use journal::{Message, Request};
+pub use login::{Cookie, StorageState};
 pub use page::{Dialog, News, Page};
-pub use setup::{Cookie, Credentials, Files, Geolocation, Setup, StorageState};
+pub use setup::{Credentials, Geolocation, Setup};
 pub use window::Window;
 
 use super::cdp::text;
@@ -29,7 +35,7 @@ use crate::egress::{Egress, EgressError};
 use crate::sync::Locked;
 
 /// For [`Page::measure`].
-pub const AUDIT: &str = include_str!("../scripts/audit.js");
+pub const AUDIT: &str = include_str!("scripts/audit.js");
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum LiveError {

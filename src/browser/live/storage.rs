@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use serde_json::{Value, json};
 
-use super::setup::OriginState;
+use super::login::OriginState;
 use super::{Cookie, LiveError, StorageState, Window};
 use crate::browser::BrowserError;
 use crate::sync::Locked;

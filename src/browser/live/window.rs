@@ -20,12 +20,9 @@ use crate::sync::Locked;
 
 pub const MAX_TABS: usize = 10;
 const OPENING_TIME: Duration = Duration::from_secs(20);
-const HOOKS: &str = include_str!("../scripts/live-hooks.js");
-const SCRIPTS: &str = concat!(
-    include_str!("../scripts/elements.js"),
-    include_str!("../scripts/actions.js"),
-    include_str!("../scripts/copy.js")
-);
+const HOOKS: &str = include_str!("scripts/live-hooks.js");
+const SCRIPTS: &str =
+    concat!(include_str!("scripts/elements.js"), include_str!("scripts/actions.js"), include_str!("scripts/copy.js"));
 
 pub struct Window {
     pub(super) context: Context,

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use tokio::time::Instant;
 
-use super::report::{Listing, Shown};
+use super::listing::Listing;
+use super::report::Shown;
 use crate::browser::live::{Cookie, Desk, LiveError, Page, Setup, Window};
 use crate::failure::{Failure, Fault};
 use crate::text::shortened;
@@ -43,14 +44,9 @@ impl Browsing {
     /// With a `cause`, the caller did not ask for it and will be told.
     pub fn close(&mut self, cause: Option<&str>) {
         if let Some((window, cause)) = self.window.take().zip(cause) {
-            let urls: Vec<String> = window
-                .tabs()
-                .iter()
-                .map(|page| page.url())
-                .chain(self.shown.values().map(|it| it.url.clone()))
-                .take(1)
-                .collect();
-            let place = urls.first().map(|url| format!(" It was at {url}.")).unwrap_or_default();
+            let last_shown = || self.shown.values().next().map(|shown| shown.url.clone());
+            let url = window.tabs().first().map(|page| page.url()).or_else(last_shown);
+            let place = url.map(|url| format!(" It was at {url}.")).unwrap_or_default();
             self.loss = Some(format!(
                 "{cause}, so its tabs, cookies and storage are lost.{place} A new one starts from the session's options."
             ));

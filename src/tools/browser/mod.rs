@@ -29,6 +29,7 @@ macro_rules! browser_tool {
 
 mod act;
 mod browsing;
+mod listing;
 mod navigate;
 mod observe;
 mod report;

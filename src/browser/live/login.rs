@@ -1,0 +1,81 @@
+//! Cookies and local storage, as a caller gives and takes them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+/// A login, in Playwright's form.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct StorageState {
+    pub cookies: Vec<Cookie>,
+    pub origins: Vec<OriginState>,
+}
+
+/// It needs a `url` or a `domain`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Cookie {
+    name: String,
+    value: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub domain: Option<String>,
+    #[serde(default = "root")]
+    path: String,
+    /// In Unix seconds; -1 lasts for the session.
+    #[serde(default = "with_the_session")]
+    expires: f64,
+    #[serde(default)]
+    http_only: bool,
+    #[serde(default)]
+    secure: bool,
+    #[serde(default)]
+    same_site: SameSite,
+}
+
+impl Cookie {
+    /// In `Set-Cookie` form, if it belongs to the host of `url`.
+    pub(super) fn for_host_of(&self, url: &Url) -> Option<String> {
+        let (host, own_url) = (url.host_str()?, self.url.as_ref().and_then(|url| Url::parse(url).ok()));
+        let domain = self.domain.as_deref().or(own_url.as_ref().and_then(Url::host_str))?;
+        let is_shared = domain.starts_with('.') && format!(".{host}").ends_with(domain);
+        let (scope, secure) = (
+            if is_shared { format!("; Domain={domain}") } else { String::new() },
+            if self.secure { "; Secure" } else { "" },
+        );
+        (is_shared || domain == host)
+            .then(|| format!("{}={}; Path={}{scope}{secure}", self.name, self.value, self.path))
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+enum SameSite {
+    Strict,
+    #[default]
+    Lax,
+    None,
+}
+
+fn root() -> String {
+    "/".into()
+}
+
+fn with_the_session() -> f64 {
+    -1.0
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct OriginState {
+    pub origin: String,
+    #[serde(default)]
+    pub local_storage: Vec<StoredItem>,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct StoredItem {
+    name: String,
+    value: String,
+}
