@@ -9,11 +9,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 use super::read_flags::ReadFlags;
-use super::settings::{Maybe, Settings};
+use super::settings::Settings;
 use super::{INTERRUPTED, note, stop_signal};
 use crate::crawl::folder::Folder;
 use crate::crawl::{self, Crawler, Event, Plan, Skipped, Summary};
-use crate::egress::Allowance;
 use crate::failure::{Failure, Fault};
 use crate::reader::{ReadOptions, Target};
 use crate::text::sha256;
@@ -58,7 +57,7 @@ pub struct Crawl {
 impl Crawl {
     pub async fn run(mut self) -> Result<ExitCode, Failure> {
         let (plan, start) = (self.plan()?, Target::parse(&self.url)?.url);
-        self.settings.allow_private.push(Maybe(start.host().map(|host| Allowance::Host(host.to_owned(), None))));
+        self.settings.allow_host_of(&start);
         let (reader, stop) = (self.settings.toolbox(SPARE_CONTEXTS)?.reader.clone(), stop_signal()?);
         let mut crawl = Crawler::new(reader.clone()).start(plan, None).await?;
         let purpose = sha256(json!([start, self.flags.0]).to_string().as_bytes());

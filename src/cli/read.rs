@@ -8,9 +8,8 @@ use clap::Args;
 use url::Url;
 
 use super::read_flags::ReadFlags;
-use super::settings::{Maybe, Settings};
+use super::settings::Settings;
 use super::{INTERRUPTED, note, print, stop_signal};
-use crate::egress::Allowance;
 use crate::failure::{Failure, Fault};
 use crate::fetch::MAX_FILE_BYTES;
 use crate::reader::{Data, ReadOptions, Source, Target};
@@ -49,9 +48,7 @@ impl Read {
         }
         let source = self.source(&mut options)?;
         if let Source::Url(target) = &source {
-            self.settings
-                .allow_private
-                .push(Maybe(target.url.host().map(|host| Allowance::Host(host.to_owned(), None))));
+            self.settings.allow_host_of(&target.url);
         }
         let (toolbox, stop) = (self.settings.toolbox(0)?, stop_signal()?);
         let outcome = tokio::select! {

@@ -43,7 +43,7 @@ pub fn one<T: Clone>(value: &Option<Maybe<T>>) -> Option<T> {
 pub struct Settings {
     /// Private addresses that may be read: CIDRs or host[:port], comma-separated
     #[arg(long, env = "LECTERN_ALLOW_PRIVATE", value_delimiter = ',', value_name = "LIST")]
-    pub allow_private: Vec<Maybe<Allowance>>,
+    allow_private: Vec<Maybe<Allowance>>,
     /// The only domains that pages, redirects and frames may be on; =host matches exactly
     #[arg(long, env = "LECTERN_ALLOWED_DOMAINS", value_delimiter = ',', value_name = "LIST")]
     allowed_domains: Vec<Maybe<Domain>>,
@@ -128,6 +128,11 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Whoever types an address on the command line means it, private or not.
+    pub fn allow_host_of(&mut self, url: &Url) {
+        self.allow_private.push(Maybe(url.host().map(|host| Allowance::Host(host.to_owned(), None))));
+    }
+
     fn model_settings(&self) -> llm::Settings {
         llm::Settings {
             model: one(&self.llm_model),

@@ -26,7 +26,6 @@ use self::hosts::Hosts;
 use self::scope::Scope;
 use self::traps::Traps;
 use self::visit::Visitor;
-use crate::egress::EgressError;
 use crate::failure::{Failure, Fault};
 use crate::limits::{Caller, Party, Turn, Turns};
 use crate::reader::{Data, ReadError, Reader, Target};
@@ -127,7 +126,11 @@ impl Crawler {
         let seeds = match &plan.seeds {
             Seeds::List(urls) => urls.clone(),
             Seeds::Site(start) => {
-                self.check(start, &plan).await.map_err(ReadError::from)?;
+                self.reader
+                    .egress
+                    .judge_document(&start.url, &plan.options.load.route)
+                    .await
+                    .map_err(ReadError::from)?;
                 vec![start.page().url.into()]
             }
         };
@@ -149,15 +152,6 @@ impl Crawler {
         };
         seeds.into_iter().for_each(|url| crawl.seed(url));
         Ok(crawl)
-    }
-
-    async fn check(&self, start: &Target, plan: &Plan) -> Result<(), EgressError> {
-        let (egress, route) = (&self.reader.egress, &plan.options.load.route);
-        let judged = egress.judge(&egress.check_document(&start.url, route)?, route).await;
-        match (judged, start.over_http()) {
-            (Err(_), Some(plain)) => egress.judge(&egress.check_document(&plain, route)?, route).await.map(drop),
-            (judged, _) => judged.map(drop),
-        }
     }
 }
 

@@ -21,7 +21,7 @@ use url::{Host, Url};
 pub use address::Allowance;
 pub use domains::{Domain, DomainLists};
 pub use gateway::Gateway;
-pub use proxy::Proxy;
+pub use proxy::{Proxy, basic_credentials};
 pub use tls::{Tls, TlsError, crypto};
 
 use crate::sync::Locked;
@@ -139,6 +139,11 @@ impl Egress {
         self.domains.check_document(&host)?;
         route.domains.check_document(&host)?;
         Ok(place)
+    }
+
+    /// Every rule for a page, before anything is started for it.
+    pub async fn judge_document(&self, url: &Url, route: &Route) -> Result<Judged, EgressError> {
+        self.judge(&self.check_document(url, route)?, route).await
     }
 
     pub async fn judge(&self, place: &Place, route: &Route) -> Result<Judged, EgressError> {

@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use futures_util::TryFutureExt;
 use futures_util::future::BoxFuture;
-use http::{HeaderValue, Uri};
+use http::Uri;
 use hyper_util::client::legacy::connect::proxy::{SocksV4, SocksV5, Tunnel};
 use hyper_util::client::proxy::matcher::Matcher;
 use hyper_util::rt::TokioIo;
@@ -93,10 +93,7 @@ impl Proxy {
             Protocol::Http | Protocol::Https => {
                 let mut tunnel = Tunnel::new(unused, connected);
                 if let Some((user, password)) = &self.credentials {
-                    tunnel = tunnel.with_auth(HeaderValue::from_str(&format!(
-                        "Basic {}",
-                        STANDARD.encode(format!("{user}:{password}"))
-                    ))?);
+                    tunnel = tunnel.with_auth(basic_credentials(format!("{user}:{password}").as_bytes()).parse()?);
                 }
                 Box::pin(tunnel.oneshot(target).err_into())
             }
@@ -110,6 +107,11 @@ impl Proxy {
             }
         })
     }
+}
+
+/// The value of an authorization header for a `user:password` pair.
+pub fn basic_credentials(pair: &[u8]) -> String {
+    format!("Basic {}", STANDARD.encode(pair))
 }
 
 type Handshake = BoxFuture<'static, Result<TokioIo<Stream>, BoxError>>;

@@ -15,7 +15,7 @@ use tower_http::decompression::Decompression;
 use url::Url;
 
 use self::connector::{Client, IsPublic};
-use crate::egress::{Egress, EgressError, Route, root_cause};
+use crate::egress::{Egress, EgressError, Route, basic_credentials, root_cause};
 use crate::limits::{LARGE_BODY_BYTES, room_for_large_body};
 
 pub const MAX_REDIRECTS: usize = 10;
@@ -64,10 +64,7 @@ impl Identity {
 
 /// The header for a `user:password` pair.
 pub fn basic_authorization(pair: &[u8]) -> (String, String) {
-    (
-        "authorization".into(),
-        format!("Basic {}", base64::Engine::encode(&base64::engine::general_purpose::STANDARD, pair)),
-    )
+    ("authorization".into(), basic_credentials(pair))
 }
 
 /// A desktop Chrome of the given major version.

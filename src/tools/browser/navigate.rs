@@ -7,7 +7,6 @@ use url::Url;
 use super::Browsing;
 use crate::browser::Viewport;
 use crate::browser::live::{Files, LiveError, Page};
-use crate::egress::EgressError;
 use crate::failure::{Failure, Fault};
 use crate::reader::{ReadError, Target};
 use crate::tools::{Output, Session, Tool};
@@ -35,9 +34,8 @@ pub async fn destination(session: &Session, address: &str) -> Result<Url, Failur
     if target.url.host_str() == Some(Files::HOST) {
         return Ok(target.over_http().unwrap_or(target.url));
     }
-    let (egress, route) = (&session.toolbox.reader.egress, &session.setup.route);
-    let judged = async { egress.judge(&egress.check_document(&target.url, route)?, route).await };
-    let is_public = judged.await.map_err(|error: EgressError| ReadError::from(error))?.is_public;
+    let judged = session.toolbox.reader.egress.judge_document(&target.url, &session.setup.route).await;
+    let is_public = judged.map_err(ReadError::from)?.is_public;
     // With no scheme, a local server is taken to be a development one.
     Ok(target.over_http().filter(|_| !is_public).unwrap_or(target.url))
 }
