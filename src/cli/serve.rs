@@ -79,6 +79,7 @@ impl Serve {
             quotas: Quotas::new(quota, &access.keys, self.settings.store.clone()),
             upload_time: Duration::from_secs(self.upload_time.into()),
         };
+        self.settings.key_count = access.keys.len();
         let toolbox = self.settings.toolbox(SPARE_CONTEXTS)?;
         let reader = toolbox.reader.clone();
         reader.egress.reserve_port(address.port());

@@ -12,6 +12,7 @@ use url::Url;
 use crate::browser::{self, live::Desk};
 use crate::egress::{self, Allowance, Domain, DomainLists, Egress, TlsError};
 use crate::failure::{Failure, Fault};
+use crate::limits::Places;
 use crate::llm::{self, Model};
 use crate::reader::{self, Reader, SharedCache};
 use crate::search::Provider;
@@ -86,6 +87,9 @@ pub struct Settings {
     /// Set by the command that has one.
     #[arg(skip)]
     pub store: Option<Arc<Store>>,
+    /// How many keys share the sessions; set by the command that has keys.
+    #[arg(skip)]
+    pub key_count: usize,
     /// The memory for cached pages, in MiB
     #[arg(long, env = "LECTERN_CACHE_MIB", default_value_t = 256, value_name = "N")]
     cache_mib: u32,
@@ -101,7 +105,7 @@ pub struct Settings {
     /// The only tools on offer: names, or `reader` for those that need no session
     #[arg(long, env = "LECTERN_TOOLS", value_delimiter = ',', value_name = "LIST")]
     tools: Vec<Maybe<String>>,
-    /// Sessions, and their browsers, that may be open at once
+    /// Sessions, and their browsers, that may be open at once. Half are divided between the keys
     #[arg(long, env = "LECTERN_MAX_SESSIONS", default_value_t = 32, value_name = "N")]
     max_sessions: u16,
     /// Seconds without a call after which a session is closed
@@ -172,11 +176,11 @@ impl Settings {
         let bad_ca = |error: TlsError| Fault::BadRequest("extra-ca").because(error.to_string());
         let search = one(&self.search_url).map(|url| Provider::new(url, &network)).transpose().map_err(bad_ca)?;
         let egress = Egress::new(network).map_err(bad_ca)?;
-        let (max_sessions, allow_evaluate) = (self.max_sessions.into(), self.allow_evaluate);
+        let (places, allow_evaluate) = (|| Places::new(self.max_sessions.into(), self.key_count), self.allow_evaluate);
         let tools: Vec<String> = given(&self.tools);
         Ok(Arc::new(Toolbox {
             llm: Model::choose(self.model_settings(), egress.clone()).map(Arc::new),
-            desk: Desk::new(browser.clone(), egress.clone(), max_sessions),
+            desk: Desk::new(browser.clone(), egress.clone(), places()),
             reader: Reader::new(
                 reader::Settings { browser, cache_bytes: u64::from(self.cache_mib) << 20, allow_evaluate, shared },
                 egress,
@@ -186,7 +190,7 @@ impl Settings {
             session_idle: Duration::from_secs(self.session_idle.into()),
             search,
             allow_evaluate,
-            max_sessions,
+            session_places: places(),
         }))
     }
 }

@@ -32,6 +32,7 @@ pub use session::Session;
 use crate::browser::Picture;
 use crate::browser::live::Desk;
 use crate::failure::{Failure, Fault};
+use crate::limits::Places;
 use crate::llm::{LlmError, Model};
 use crate::reader::{ReadError, Reader};
 use crate::search::Provider;
@@ -53,7 +54,8 @@ pub struct Toolbox {
     pub policy: Policy,
     pub allow_evaluate: bool,
     pub upload_dir: Option<PathBuf>,
-    pub max_sessions: usize,
+    /// For the sessions that are held by id. The desk has as many for browsers.
+    pub session_places: Places,
     pub session_idle: Duration,
 }
 

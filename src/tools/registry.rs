@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::{Session, SessionOptions, Toolbox};
 use crate::failure::{Failure, Fault};
+use crate::limits::{NoPlace, Place};
 use crate::replica;
 use crate::sync::Locked;
 
@@ -16,6 +17,7 @@ pub struct Owner(pub Option<usize>);
 struct Entry {
     session: Arc<Session>,
     last_use: Instant,
+    _place: Place,
 }
 
 pub struct Registry {
@@ -48,11 +50,13 @@ impl Registry {
     pub fn create(&self, owner: Owner, options: SessionOptions) -> Result<String, Failure> {
         let session = Arc::new(Session::new(&self.toolbox, options)?);
         let (id, mut sessions) = (replica::id(), self.current());
-        if sessions.len() >= self.toolbox.max_sessions {
-            return Err(Fault::Unavailable
-                .because("As many sessions are open as --max-sessions allows. Delete one, or try again later."));
-        }
-        sessions.insert((owner, id.clone()), Entry { session, last_use: Instant::now() });
+        let place = self.toolbox.session_places.take().map_err(|refusal| match refusal {
+            NoPlace::AllTaken => Fault::Unavailable
+                .because("As many sessions are open as --max-sessions allows. Delete one, or try again later."),
+            NoPlace::ShareTaken => Fault::RateLimited(1)
+                .because("This key has as many sessions as its share of --max-sessions allows. Delete one of them."),
+        })?;
+        sessions.insert((owner, id.clone()), Entry { session, last_use: Instant::now(), _place: place });
         Ok(id)
     }
 

@@ -180,6 +180,25 @@ async fn a_session_belongs_to_its_key() {
 }
 
 #[tokio::test]
+async fn one_key_cannot_take_every_session_or_every_browser() {
+    let (site, lectern) =
+        (Site::with_page("Hi").await, Lectern::with(&["--api-keys", "one,two", "--max-sessions", "2"]));
+    let post = |key, path: &str, body| lectern.post(path, body).bearer_auth(key).reply();
+    let open = async |key| {
+        let path = format!("/sessions/{}", post(key, "/sessions", json!({})).await.ok().json["id"].as_str().unwrap());
+        post(key, &format!("{path}/tools/browser_tab_list"), json!({})).await.ok();
+        path
+    };
+    let first = open("one").await;
+    post("one", "/sessions", json!({})).await.assert_fails(429, "its share");
+    // This needs a browser, and no session.
+    post("one", "/tools/check_page", json!({"url": site.base})).await.assert_fails(429, "its share");
+    open("two").await;
+    lectern.request(Method::DELETE, &first).bearer_auth("one").reply().await.ok();
+    post("one", "/sessions", json!({})).await.ok();
+}
+
+#[tokio::test]
 async fn sessions_are_bounded_and_go_when_idle() {
     let (site, lectern) = (
         Site::with_page("<script>setInterval(() => fetch('/poll'), 50)</script>Hi").await,

@@ -17,7 +17,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
 use serde_json::json;
-use tokio::sync::Semaphore;
 
 pub use act::{Direction, Inspection};
 pub use files::Files;
@@ -32,6 +31,7 @@ use super::chrome::Chrome;
 use super::supervisor::Supervisor;
 use super::{BrowserError, Settings};
 use crate::egress::{Egress, EgressError};
+use crate::limits::{NoPlace, Places};
 use crate::sync::Locked;
 
 /// For [`Page::measure`].
@@ -63,6 +63,8 @@ pub enum LiveError {
     TooManyTabs,
     #[error("As many browsers are open as --max-sessions allows. Close a session, or try again later.")]
     TooManyWindows,
+    #[error("This key has as many browsers open as its share of --max-sessions allows. Close one of its sessions.")]
+    TooManyWindowsOfKey,
     #[error("{0:?} is not a key. Use a character or a name such as Enter, Tab, Escape, ArrowDown or Control+a.")]
     UnknownKey(String),
     #[error("Nothing has been copied with Control+c in this session. Use browser_fill.")]
@@ -87,12 +89,11 @@ pub struct Desk {
     /// The Chrome whose new pages are being handed to their windows.
     watched: tokio::sync::Mutex<Weak<Chrome>>,
     windows: Arc<Windows>,
-    room: Arc<Semaphore>,
+    room: Places,
 }
 
 impl Desk {
-    pub fn new(settings: Settings, egress: Arc<Egress>, max_windows: usize) -> Arc<Self> {
-        let room = Arc::new(Semaphore::new(max_windows));
+    pub fn new(settings: Settings, egress: Arc<Egress>, room: Places) -> Arc<Self> {
         Arc::new(Self {
             supervisor: Supervisor::new(settings, egress),
             watched: Default::default(),
@@ -103,8 +104,11 @@ impl Desk {
 
     /// It closes when the last handle to it is dropped.
     pub async fn open(self: &Arc<Self>, setup: Arc<Setup>) -> Result<Arc<Window>, LiveError> {
-        let (desk, place) =
-            (self.clone(), self.room.clone().try_acquire_owned().map_err(|_| LiveError::TooManyWindows)?);
+        let place = self.room.take().map_err(|refusal| match refusal {
+            NoPlace::AllTaken => LiveError::TooManyWindows,
+            NoPlace::ShareTaken => LiveError::TooManyWindowsOfKey,
+        })?;
+        let desk = self.clone();
         // In a task of its own, so that a caller who leaves cannot strand a half-made context.
         let opening = tokio::spawn(async move {
             let window = Window::open(desk.chrome().await?, desk.supervisor.egress.clone(), setup, place).await?;

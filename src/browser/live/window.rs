@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::sync::{OwnedSemaphorePermit, watch};
+use tokio::sync::watch;
 use url::Url;
 
 use super::{Files, LiveError, Page, Setup, follow};
@@ -16,6 +16,7 @@ use crate::browser::chrome::Chrome;
 use crate::browser::context::Context;
 use crate::browser::tab::Tab;
 use crate::egress::{Egress, EgressError};
+use crate::limits::Place;
 use crate::sync::Locked;
 
 pub const MAX_TABS: usize = 10;
@@ -37,7 +38,7 @@ pub struct Window {
     pub(super) clipboard: Mutex<Option<String>>,
     current: Mutex<String>,
     chrome: Arc<Chrome>,
-    _place: OwnedSemaphorePermit,
+    _place: Place,
 }
 
 impl Window {
@@ -45,7 +46,7 @@ impl Window {
         chrome: Arc<Chrome>,
         egress: Arc<Egress>,
         setup: Arc<Setup>,
-        place: OwnedSemaphorePermit,
+        place: Place,
     ) -> Result<Arc<Self>, LiveError> {
         let context = Context::create(&chrome, egress.clone()).await?;
         context.gateway.set_route(setup.route.clone());

@@ -62,6 +62,7 @@ impl From<LiveError> for Failure {
             LiveError::BadSetup(name) => Fault::BadRequest(name),
             LiveError::PublicTabOpen => Fault::Forbidden,
             LiveError::TooManyWindows => Fault::Unavailable,
+            LiveError::TooManyWindowsOfKey => Fault::RateLimited(1),
             LiveError::Obstacle(_) | LiveError::Unresponsive | LiveError::NoHistory | LiveError::Threw(_) => {
                 Fault::Unreadable
             }
