@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
 use super::{Session, SessionOptions, Toolbox};
 use crate::failure::{Failure, Fault};
@@ -16,7 +15,6 @@ pub struct Owner(pub Option<usize>);
 
 struct Entry {
     session: Arc<Session>,
-    last_use: Instant,
     _place: Place,
 }
 
@@ -35,9 +33,9 @@ impl Registry {
         let mut sessions = self.sessions.locked();
         sessions.retain(|_, entry| {
             if Arc::strong_count(&entry.session) > 1 {
-                entry.last_use = Instant::now();
+                entry.session.note_use();
             }
-            entry.last_use.elapsed() < self.toolbox.session_idle
+            entry.session.idle_time() < self.toolbox.session_idle
         });
         sessions
     }
@@ -56,15 +54,15 @@ impl Registry {
             NoPlace::ShareTaken => Fault::RateLimited(1)
                 .because("This key has as many sessions as its share of --max-sessions allows. Delete one of them."),
         })?;
-        sessions.insert((owner, id.clone()), Entry { session, last_use: Instant::now(), _place: place });
+        sessions.insert((owner, id.clone()), Entry { session, _place: place });
         Ok(id)
     }
 
     pub fn get(&self, owner: Owner, id: &str) -> Result<Arc<Session>, Failure> {
         replica::check(id)?;
-        let mut sessions = self.current();
-        let entry = sessions.get_mut(&(owner, id.to_owned())).ok_or_else(unknown)?;
-        entry.last_use = Instant::now();
+        let sessions = self.current();
+        let entry = sessions.get(&(owner, id.to_owned())).ok_or_else(unknown)?;
+        entry.session.note_use();
         Ok(entry.session.clone())
     }
 

@@ -1,6 +1,7 @@
 //! One caller's policy and browser. Every tool runs in a session, if only in one made for that call.
 
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use serde_json::Value;
 use tokio::sync::{Mutex, MutexGuard};
@@ -12,6 +13,7 @@ use crate::browser::live::{Setup, StorageState};
 use crate::failure::{Failure, Fault};
 use crate::llm::Trail;
 use crate::search::SearchError;
+use crate::sync::Locked;
 use crate::text::shortened;
 
 #[derive(Clone)]
@@ -23,6 +25,7 @@ pub struct Session {
     policy: Policy,
     /// Calls that use the browser take turns.
     browsing: Arc<Mutex<Browsing>>,
+    last_use: Arc<std::sync::Mutex<Instant>>,
 }
 
 impl Session {
@@ -35,7 +38,8 @@ impl Session {
     fn with(toolbox: &Arc<Toolbox>, policy: Policy, setup: Setup) -> Self {
         let setup = Arc::new(setup);
         let browsing = Arc::new(Mutex::new(Browsing::new(toolbox.desk.clone(), setup.clone())));
-        Self { toolbox: toolbox.clone(), setup, trail: Trail::default(), policy, browsing }
+        let last_use = Arc::new(Instant::now().into());
+        Self { toolbox: toolbox.clone(), setup, trail: Trail::default(), policy, browsing, last_use }
     }
 
     /// The same session and browser, on another trail.
@@ -80,7 +84,17 @@ impl Session {
     }
 
     pub async fn call(&self, name: &str, arguments: Value) -> Result<Output, Failure> {
-        (self.tool(name)?.run)(self, arguments).await
+        let outcome = (self.tool(name)?.run)(self, arguments).await;
+        self.note_use();
+        outcome
+    }
+
+    pub(super) fn note_use(&self) {
+        *self.last_use.locked() = Instant::now();
+    }
+
+    pub(super) fn idle_time(&self) -> Duration {
+        self.last_use.locked().elapsed()
     }
 
     /// A read is as logged in as the browser is.
@@ -107,7 +121,7 @@ impl Session {
     }
 }
 
-async fn close_when_idle(browsing: Weak<Mutex<Browsing>>, idle: std::time::Duration) {
+async fn close_when_idle(browsing: Weak<Mutex<Browsing>>, idle: Duration) {
     let mut due = Instant::now() + idle;
     loop {
         tokio::time::sleep_until(due).await;

@@ -218,6 +218,14 @@ async fn sessions_are_bounded_and_go_when_idle() {
 }
 
 #[tokio::test]
+async fn a_long_call_is_not_idleness() {
+    let lectern = Lectern::with(&["--session-idle", "2"]);
+    let session = lectern.session(json!({})).await;
+    session.call("wait_for", json!({"time": 2.1})).await;
+    assert_eq!(session.snapshot().await, "URL: about:blank\nThe page is empty.");
+}
+
+#[tokio::test]
 async fn after_a_crash_the_next_call_says_what_was_lost_and_works() {
     let (site, lectern) = (login_site().await, Lectern::start());
     let session = lectern.browse(site.url("/login")).await;
