@@ -40,6 +40,16 @@ async fn a_login_stays_in_its_session_until_it_is_exported() {
 }
 
 #[tokio::test]
+async fn a_read_leaves_out_the_cookies_that_have_expired() {
+    let (site, lectern) = (Site::with_page(article()).await, Lectern::start());
+    let cookies = [("old", 1e9), ("lasting", 1e10)]
+        .map(|(name, expires)| json!({"name": name, "value": "1", "url": site.base, "expires": expires}));
+    let session = lectern.session(json!({"cookies": cookies})).await;
+    lectern.post(&format!("{}/tools/read_webpage", session.path), json!({"url": site.base})).reply().await.ok();
+    assert_eq!(site.header("/", "cookie"), "lasting=1");
+}
+
+#[tokio::test]
 async fn what_one_session_copies_no_other_can_paste() {
     let html = "<input aria-label=From value=secret><input aria-label=To>
         <button onclick='navigator.clipboard.readText().catch(() => `Denied`).then((it) => (textContent = it))'>Read</button>";

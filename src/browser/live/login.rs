@@ -36,7 +36,7 @@ pub struct Cookie {
 }
 
 impl Cookie {
-    /// In `Set-Cookie` form, if it belongs to the host of `url`.
+    /// In `Set-Cookie` form, if it belongs to the host of `url` and has not expired.
     pub(super) fn for_host_of(&self, url: &Url) -> Option<String> {
         let (host, own_url) = (url.host_str()?, self.url.as_ref().and_then(|url| Url::parse(url).ok()));
         let domain = self.domain.as_deref().or(own_url.as_ref().and_then(Url::host_str))?;
@@ -45,7 +45,8 @@ impl Cookie {
             if is_shared { format!("; Domain={domain}") } else { String::new() },
             if self.secure { "; Secure" } else { "" },
         );
-        (is_shared || domain == host)
+        let has_expired = (0.0..jiff::Timestamp::now().as_second() as f64).contains(&self.expires);
+        ((is_shared || domain == host) && !has_expired)
             .then(|| format!("{}={}; Path={}{scope}{secure}", self.name, self.value, self.path))
     }
 }
