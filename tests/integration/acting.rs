@@ -235,3 +235,15 @@ async fn scripts_run_only_with_the_operators_leave() {
     }
     session.attempt("evaluate", json!({"script": "nothing()"})).await.assert_fails(422, "nothing is not defined");
 }
+
+#[tokio::test]
+async fn a_script_gives_null_only_if_that_is_its_value() {
+    let (site, lectern) = (site("<p>Hi</p>").await, Lectern::with(&["--allow-evaluate"]));
+    let session = lectern.browse(&site.base).await;
+    for (script, value) in
+        [("null", "null"), ("0 / 0", r#""NaN""#), ("async () => 2n ** 64n", r#""18446744073709551616n""#)]
+    {
+        assert_eq!(session.call("evaluate", json!({"script": script})).await, value);
+    }
+    session.attempt("evaluate", json!({"script": "confirm('Sure?')"})).await.assert_fails(409, "confirm \"Sure?\"");
+}
