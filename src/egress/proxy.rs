@@ -128,7 +128,13 @@ pub(super) struct Upstream {
 
 impl Upstream {
     pub fn new(explicit: Option<Proxy>) -> Self {
-        let variable = |name: &str| std::env::var(name).or_else(|_| std::env::var(name.to_lowercase())).ok();
+        Self::in_environment(explicit, |name| std::env::var(name).ok())
+    }
+
+    fn in_environment(explicit: Option<Proxy>, look_up: impl Fn(&str) -> Option<String>) -> Self {
+        // Compose and CI files often set a variable to nothing.
+        let filled = |name: &str| look_up(name).filter(|value| !value.is_empty());
+        let variable = |name: &str| filled(name).or_else(|| filled(&name.to_lowercase()));
         let proxy = |name| explicit.clone().or_else(|| variable(name).or_else(|| variable("ALL_PROXY"))?.parse().ok());
         Self {
             http: proxy("HTTP_PROXY"),
@@ -146,5 +152,21 @@ impl Upstream {
         let is_loopback = judged.addresses.iter().all(|address| address.ip().is_loopback());
         self.exceptions.intercept(&format!("http://{place}").parse().ok()?)?;
         (self.is_explicit || !is_loopback).then_some(proxy)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_variable_does_not_hide_the_next() {
+        let upstream = Upstream::in_environment(None, |name| match name {
+            "https_proxy" => Some("secure.test:3128".into()),
+            "ALL_PROXY" => Some("any.test:3128".into()),
+            _ => Some(String::new()),
+        });
+        let places = [upstream.https, upstream.http].map(|proxy| proxy.unwrap().place.to_string());
+        assert_eq!(places, ["secure.test:3128", "any.test:3128"]);
     }
 }
