@@ -1,60 +1,31 @@
 //! RSS and Atom feeds: one section for each entry.
 
-use std::sync::LazyLock;
-
 use jiff::fmt::rfc2822;
 use quick_xml::escape::unescape;
 use regex::Regex;
 
 use super::html::{Blocks, escape, link};
 use super::xml::{self, Element};
-use super::{Body, Document, Result};
+use super::{Body, Document, DocumentError, Result};
+use crate::text::{one_line, pattern};
 
 /// The elements that an entry's HTML keeps. Of the others, only the text stays.
-const KEPT_TAGS: [&str; 35] = [
-    "p",
-    "div",
-    "span",
-    "a",
-    "b",
-    "strong",
-    "i",
-    "em",
-    "s",
-    "del",
-    "sup",
-    "sub",
-    "code",
-    "pre",
-    "blockquote",
-    "ul",
-    "ol",
-    "li",
-    "dl",
-    "dt",
-    "dd",
-    "table",
-    "tr",
-    "th",
-    "td",
-    "caption",
-    "figure",
-    "figcaption",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "br",
-    "hr",
-    "img",
+#[rustfmt::skip]
+const KEPT_TAGS: &[&str] = &[
+    "p", "div", "span", "a", "b", "strong", "i", "em", "s", "del", "sup", "sub", "code", "pre", "blockquote", "ul", "ol",
+    "li", "dl", "dt", "dd", "table", "tr", "th", "td", "caption", "figure", "figcaption", "h3", "h4", "h5", "h6", "br",
+    "hr", "img",
 ];
 const MAX_OPEN_TAGS: usize = 100;
 
-static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-    let unread = r"<!--.*?(?:-->|$)|<script\b.*?(?:</script>|$)|<style\b.*?(?:</style>|$)";
-    let tag = r#"<(/?)(?:\w+:)?([a-z][a-z0-9-]*)((?:[\s/](?:"[^"]*"|'[^']*'|[^<>"'])*)?)>"#;
-    Regex::new(&format!("(?is){unread}|{tag}")).expect("a valid pattern")
-});
+/// What is never read, or a tag with its slash, its name and its attributes.
+fn markup() -> &'static Regex {
+    pattern!(
+        r#"(?isx)
+        <!--.*?(?:-->|$) | <script\b.*?(?:</script>|$) | <style\b.*?(?:</style>|$)
+        | < (/?) (?:\w+:)? ([a-z][a-z0-9-]*) ((?:[\s/](?:"[^"]*"|'[^']*'|[^<>"'])*)?) >"#
+    )
+}
 
 pub fn is_feed(source: &str) -> bool {
     match xml::root_name(source) {
@@ -69,7 +40,7 @@ pub fn read(source: &str) -> Result<Document> {
     let root = match xml::parse(source) {
         Ok(root) => root,
         // Hand-built feeds are often ill-formed, and their source still says everything.
-        Err(super::DocumentError::Damaged(cause)) => {
+        Err(DocumentError::Damaged(cause)) => {
             let warnings = vec![format!("The feed is damaged or truncated, so this is its source: {cause}.")];
             return Ok(Document { warnings, ..Document::new(Body::Verbatim(source.into())) });
         }
@@ -117,9 +88,9 @@ fn title(parent: &Element) -> Option<String> {
     let title = field(parent, &["title"])?;
     let mut text = title.text();
     if title.attribute("type").as_deref() == Some("html") {
-        text = MARKUP.replace_all(&text, "").into_owned();
+        text = markup().replace_all(&text, "").into_owned();
     }
-    Some(unescape(&text).as_deref().unwrap_or(&text).split_whitespace().collect::<Vec<_>>().join(" "))
+    Some(one_line(unescape(&text).as_deref().unwrap_or(&text)))
 }
 
 fn address(entry: &Element) -> Option<String> {
@@ -159,7 +130,7 @@ fn contained(html: &str) -> String {
     let mut open: Vec<&str> = Vec::new();
     let close = |output: &mut String, tags: &[&str]| output.extend(tags.iter().rev().flat_map(|tag| ["</", tag, ">"]));
     let mut position = 0;
-    for found in MARKUP.captures_iter(html) {
+    for found in markup().captures_iter(html) {
         output.push_str(&html[position..found.get_match().start()].replace('<', "&lt;"));
         position = found.get_match().end();
         let Some(name) = found.get(2).map(|name| name.as_str().to_ascii_lowercase()) else { continue };
@@ -170,7 +141,7 @@ fn contained(html: &str) -> String {
             "section" | "article" | "header" | "footer" | "aside" | "details" | "summary" => "div",
             name => name,
         };
-        let Some(tag) = KEPT_TAGS.into_iter().find(|tag| *tag == name) else { continue };
+        let Some(tag) = KEPT_TAGS.iter().copied().find(|tag| *tag == name) else { continue };
         if found[1].is_empty() && open.len() < MAX_OPEN_TAGS {
             output.extend(["<", tag, &found[3], ">"]);
             open.extend(Some(tag).filter(|tag| !matches!(*tag, "br" | "hr" | "img")));

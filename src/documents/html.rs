@@ -1,22 +1,16 @@
 //! Writes the simple HTML that every format is turned into.
 
+use pulldown_cmark_escape::escape_html;
+
 use super::{DocumentError, Result};
 
 /// Bounds what a small file can become by referring to one long string many times.
-pub const MAX_TEXT_BYTES: usize = 256 << 20;
+const MAX_TEXT_BYTES: usize = 256 << 20;
 const MAX_LIST_DEPTH: usize = 9;
 
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '&' => escaped.push_str("&amp;"),
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '"' => escaped.push_str("&quot;"),
-            _ => escaped.push(character),
-        }
-    }
+    escape_html(&mut escaped, text).expect("a string takes any text");
     escaped
 }
 

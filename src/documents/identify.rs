@@ -1,7 +1,6 @@
 //! What kind of file some bytes are. A signature outranks the Content-Type, which outranks the file name.
 
-use std::sync::LazyLock;
-
+use memchr::memmem;
 use mime::Mime;
 use serde::de::IgnoredAny;
 
@@ -10,6 +9,8 @@ use crate::text::{decode, pattern};
 
 const HEAD_BYTES: usize = 1024;
 const OLE_SIGNATURE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
+/// The start of a stream's name, in UTF-16.
+const ENCRYPTED_PACKAGE: &[u8] = b"E\0n\0c\0r\0y\0p\0t\0e\0d\0P\0a\0c\0k";
 /// Formats whose text may well begin with a tag.
 const TEXT_EXTENSIONS: [&str; 10] = ["md", "markdown", "mdx", "txt", "rst", "json", "jsx", "tsx", "vue", "svelte"];
 const HTML_OPENERS: [&str; 28] = [
@@ -57,13 +58,11 @@ pub fn identify(bytes: &[u8], content_type: Option<&str>, file_name: Option<&str
 }
 
 fn by_signature(bytes: &[u8]) -> Option<Result<Kind>> {
-    static ENCRYPTED_PACKAGE: LazyLock<regex::bytes::Regex> =
-        LazyLock::new(|| regex::bytes::Regex::new("E\0n\0c\0r\0y\0p\0t\0e\0d\0P\0a\0c\0k").expect("a valid pattern"));
     let unsupported = |name: &str| Err(DocumentError::Unsupported(name.into()));
     Some(if bytes.starts_with(b"PK\x03\x04") {
         office::identify(bytes)
     } else if bytes.starts_with(OLE_SIGNATURE) {
-        if ENCRYPTED_PACKAGE.is_match(bytes) {
+        if memmem::find(bytes, ENCRYPTED_PACKAGE).is_some() {
             Err(DocumentError::Encrypted)
         } else {
             unsupported("an old Office file (.doc, .xls, .ppt or .msg)")

@@ -119,11 +119,12 @@ fn select(page: Option<usize>, pages: usize) -> Result<RangeInclusive<usize>> {
     }
 }
 
-/// Ascending numbers as `2, 5-7`.
-fn number_ranges(numbers: &[usize]) -> String {
+/// `text` with the ascending numbers of the pages that it is about, as `2, 5-7`, if there are any.
+fn page_warning(text: &str, numbers: &[usize]) -> Option<String> {
     let range = |run: &[usize]| match run {
         [first, .., last] => format!("{first}-{last}"),
         _ => run[0].to_string(),
     };
-    numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(", ")
+    let ranges: Vec<_> = numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect();
+    (!ranges.is_empty()).then(|| format!("{text}: {}.", ranges.join(", ")))
 }

@@ -2,11 +2,8 @@
 
 pub mod docx;
 mod drawing;
-mod number_formats;
-mod numbering;
 mod package;
 pub mod pptx;
-mod styles;
 pub mod xlsx;
 
 pub use package::identify;

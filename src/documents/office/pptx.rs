@@ -4,7 +4,8 @@ use super::drawing::{equation, picture_description, write_graphic};
 use super::package::{Package, Relationships};
 use crate::documents::html::{Blocks, Cell, Format, Inline, charge, escape};
 use crate::documents::xml::{self, Element};
-use crate::documents::{Document, DocumentError, Result, number_ranges, select};
+use crate::documents::{Document, DocumentError, Result, page_warning, select};
+use crate::text::one_line;
 
 const LEVELS: usize = 9;
 
@@ -43,11 +44,8 @@ pub fn read(bytes: &[u8], page: Option<usize>) -> Result<Document> {
     // The title property is usually the template's.
     document.title = first_title.or(document.title);
     document.pages = Some(slides.len());
-    for (numbers, warning) in
-        [(hidden, "Hidden slides were left out"), (textless, "Content is missing from slides that are only pictures")]
-    {
-        document.warnings.extend((!numbers.is_empty()).then(|| format!("{warning}: {}.", number_ranges(&numbers))));
-    }
+    document.warnings.extend(page_warning("Hidden slides were left out", &hidden));
+    document.warnings.extend(page_warning("Content is missing from slides that are only pictures", &textless));
     Ok(document)
 }
 
@@ -67,8 +65,7 @@ fn is_hidden(shape: &Element) -> bool {
 fn title(slide: &Element) -> Option<String> {
     let shapes = slide.find_all("sp").into_iter().filter(|shape| is_title(shape) && !is_hidden(shape));
     let lines = shapes.flat_map(|shape| shape.find_all("p")).map(|line| line.elements().map(run_text).collect());
-    let text = lines.collect::<Vec<String>>().join(" ");
-    Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|title| !title.is_empty())
+    Some(one_line(&lines.collect::<Vec<String>>().join(" "))).filter(|title| !title.is_empty())
 }
 
 fn run_text(run: &Element) -> String {

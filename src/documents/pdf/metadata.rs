@@ -5,6 +5,7 @@ use hayro_interpret::hayro_syntax::metadata::Metadata;
 use hayro_interpret::hayro_syntax::object::DateTime;
 
 use crate::documents::Document;
+use crate::text::one_line;
 
 /// What PDFDocEncoding has from 0x80 to 0xA0. The rest is Latin-1.
 const PDF_DOC_ENCODING: &str = "•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž\u{FFFD}€";
@@ -34,7 +35,7 @@ fn text(bytes: Option<&[u8]>) -> Option<String> {
         let special = |byte: u8| PDF_DOC_ENCODING.chars().nth(byte.checked_sub(0x80)?.into());
         bytes.iter().map(|&byte| special(byte).unwrap_or(byte.into())).collect()
     };
-    let text = decoded.replace('\0', "").split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = one_line(&decoded.replace('\0', ""));
     (!PLACEHOLDERS.contains(&text.to_lowercase().trim_matches(['(', ')']))).then_some(text)
 }
 

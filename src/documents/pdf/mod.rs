@@ -22,7 +22,7 @@ use self::canvas::Page;
 use self::fonts::Fonts;
 use self::typography::Typography;
 use super::html::Blocks;
-use super::{Body, Document, DocumentError, Result, number_ranges, select};
+use super::{Body, Document, DocumentError, Result, page_warning, select};
 
 const MAX_PAGES: usize = 20_000;
 const MAX_GLYPHS: usize = 50_000_000;
@@ -33,7 +33,6 @@ pub fn read(bytes: &[u8], page: Option<usize>) -> Result<Document> {
     }
     let pdf = Pdf::new(bytes.to_vec()).map_err(|error| match error {
         LoadPdfError::Decryption(_) => DocumentError::Encrypted,
-
         LoadPdfError::Invalid => DocumentError::damaged("the PDF's pages cannot be found"),
     })?;
     let count = pdf.pages().len();
@@ -101,7 +100,7 @@ fn why_no_text(pages: &[Page]) -> DocumentError {
 fn warnings(pages: &[Page]) -> Vec<String> {
     let warning = |text: &str, applies: fn(&Page) -> bool| {
         let numbers: Vec<_> = pages.iter().filter(|page| applies(page)).map(|page| page.number).collect();
-        (!numbers.is_empty()).then(|| format!("{text}: {}.", number_ranges(&numbers)))
+        page_warning(text, &numbers)
     };
     let warnings = [
         warning("Content is missing from pages that are scans or pictures and need OCR", Page::is_picture),

@@ -15,6 +15,19 @@ const COLUMN_GAP: f64 = 0.85;
 const CJK_GAP: f64 = 0.4;
 pub const MAX_PAGE_GLYPHS: usize = 1_000_000;
 
+pub fn upright(degrees: u16) -> Affine {
+    Affine::rotate(-f64::from(degrees).to_radians())
+}
+
+/// The text that runs in one direction, turned upright.
+#[derive(Default)]
+pub struct Layer {
+    pub degrees: u16,
+    pub fragments: Vec<Fragment>,
+    /// Horizontal and vertical lines.
+    pub rules: Vec<Rect>,
+}
+
 impl Layer {
     /// Turns a dot into a bullet if it stands just before some text. Browsers draw bullets as shapes.
     pub fn attach_bullet(&mut self, dot: Point) {
@@ -28,19 +41,6 @@ impl Layer {
             fragment.left = dot.x;
         }
     }
-}
-
-pub fn upright(degrees: u16) -> Affine {
-    Affine::rotate(-f64::from(degrees).to_radians())
-}
-
-/// The text that runs in one direction, turned upright.
-#[derive(Default)]
-pub struct Layer {
-    pub degrees: u16,
-    pub fragments: Vec<Fragment>,
-    /// Horizontal and vertical lines.
-    pub rules: Vec<Rect>,
 }
 
 /// One glyph, in the frame of its layer.

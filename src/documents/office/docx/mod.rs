@@ -1,15 +1,19 @@
 //! Word documents, as they read with tracked changes accepted.
 
+mod numbering;
+mod styles;
+
 use std::collections::HashMap;
 use std::mem::take;
 
+use self::numbering::{Marker, Numbering};
+use self::styles::{Properties, Role, Styles, number, value};
 use super::drawing::{equation, picture_description, write_graphic};
-use super::numbering::{Marker, Numbering};
 use super::package::{Package, Relationships};
-use super::styles::{Properties, Role, Styles, number, value};
 use crate::documents::html::{Blocks, Cell, Format, Inline, charge, escape};
 use crate::documents::xml::{self, Element};
 use crate::documents::{Document, Result};
+use crate::text::one_line;
 
 /// Word allows 63 columns.
 const MAX_SPAN: usize = 64;
@@ -112,7 +116,7 @@ impl Reader<'_> {
         };
         match (properties.role, marker) {
             (Some(Role::Title), _) => {
-                self.title.get_or_insert_with(|| text.text().split_whitespace().collect::<Vec<_>>().join(" "));
+                self.title.get_or_insert_with(|| one_line(&text.text()));
                 blocks.heading(1, &labelled);
             }
             // A title takes the first level.

@@ -1,10 +1,12 @@
 //! Excel workbooks: each visible sheet as a table of displayed values.
 
+mod number_formats;
+
 use std::collections::BTreeSet;
 
 use regex::Captures;
 
-use super::number_formats::NumberFormats;
+use self::number_formats::NumberFormats;
 use super::package::{Package, Relationships};
 use crate::documents::grid::Grid;
 use crate::documents::html::{Blocks, charge, escape, escape_lines, link};
