@@ -1,9 +1,9 @@
 //! Block elements: headings, lists, quotes, code, tables and frames.
 
-use super::inline::{Kind, LINE_BREAK, STRONG};
 use super::output::Output;
+use super::paragraph::{Kind, LINE_BREAK, STRONG};
 use super::style::Tables;
-use super::{Writer, address, code, escape, language, table};
+use super::{Writer, address, code, escape, table};
 use crate::dom::Node;
 use crate::text::pattern;
 
@@ -114,7 +114,7 @@ impl Writer<'_> {
             self.output.block(&lines.collect::<Vec<_>>().join("\n"));
         } else {
             let fence = escape::fence(&text, 3);
-            self.output.block(&format!("{fence}{}\n{text}\n{fence}", language::of(node).unwrap_or_default()));
+            self.output.block(&format!("{fence}{}\n{text}\n{fence}", code::language(node).unwrap_or_default()));
         }
     }
 
@@ -122,7 +122,7 @@ impl Writer<'_> {
         node.child_elements().filter(|child| child.name() == "caption").for_each(|caption| self.node(caption));
         let is_nested = self.output.joiner.is_some();
         if self.style.tables == Tables::Html && !is_nested && !self.style.plain {
-            return self.output.block(&bare_html(node));
+            return self.output.block(&table::bare_html(node));
         }
         let as_pipes = self.style.tables == Tables::Pipes && !is_nested && !self.style.plain;
         let grid = table::grid(node, |cell| {
@@ -192,22 +192,4 @@ fn is_callout(node: Node) -> bool {
     );
     node.role() == "note"
         || (matches!(node.name(), "div" | "aside") && node.classes().any(|class| names.is_match(class)))
-}
-
-/// A table as HTML with nothing but its structure and text.
-fn bare_html(node: Node) -> String {
-    let inner = || node.children().map(bare_html).collect::<String>();
-    let name = node.name();
-    match name {
-        "caption" => String::new(),
-        "td" | "th" => {
-            let spans =
-                ["colspan", "rowspan"].map(|it| Some(format!(" {it}=\"{}\"", node.attr(it)?.parse::<u32>().ok()?)));
-            let text = node.text().replace('&', "&amp;").replace('<', "&lt;");
-            format!("<{name}{}>{text}</{name}>", spans.into_iter().flatten().collect::<String>())
-        }
-        "table" | "thead" | "tbody" | "tfoot" | "tr" => format!("<{name}>{}</{name}>", inner()),
-        _ if node.is_element() => inner(),
-        _ => node.text().replace('&', "&amp;").replace('<', "&lt;") + if node.has_text() { " " } else { "" },
-    }
 }

@@ -4,13 +4,12 @@ pub mod address;
 mod blocks;
 mod code;
 pub mod escape;
-mod inline;
-mod language;
+mod links;
 mod lists;
 mod math;
-mod mathml;
 mod notes;
 mod output;
+mod paragraph;
 mod spans;
 mod style;
 mod table;
@@ -18,15 +17,14 @@ mod table;
 use foldhash::HashMap;
 use url::Url;
 
-pub use code::is_block as is_code_block;
-pub use language::of as code_language;
+pub use code::{is_block as is_code_block, language as code_language};
 pub use math::{is_formula, repeats_formula};
 pub use notes::Notes;
 pub use style::{Images, Links, References, Style, Tables};
 pub use table::holds_data as is_data_table;
 
-use self::inline::{Gap, Paragraph};
 use self::output::Output;
+use self::paragraph::{Gap, Paragraph};
 use crate::dom::{Dom, Node};
 
 pub struct Written {
@@ -51,7 +49,7 @@ pub fn write(dom: &Dom, roots: &[Node], title: &str, base: &Url, style: &Style, 
         links: Vec::new(),
         link_numbers: HashMap::default(),
         demotion: blocks::Demotion::under(title, roots),
-        has_typesetter: dom.all_elements().any(spans::loads_typesetter),
+        has_typesetter: dom.all_elements().any(math::loads_typesetter),
     };
     writer.title(title);
     for root in roots {
@@ -102,7 +100,7 @@ impl Writer<'_> {
         let outer = self.state;
         let layout = node.layout();
         if layout.struck {
-            self.state.marks |= inline::STRUCK;
+            self.state.marks |= paragraph::STRUCK;
         }
         if let Some(label) = self.notes.label_of(node).filter(|_| node.has_text()) {
             self.pane_label(node, label);

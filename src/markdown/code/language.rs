@@ -3,7 +3,7 @@
 use crate::dom::Node;
 use crate::text::pattern;
 
-pub fn of(block: Node) -> Option<String> {
+pub fn language(block: Node) -> Option<String> {
     let is_code = |node: &Node| matches!(node.name(), "code" | "pre");
     // Where there is a gutter, its own `code` comes first and says nothing.
     let inside = block.subtree().take(2_000).filter(|node| !node.is_removed() && is_code(node)).take(4);

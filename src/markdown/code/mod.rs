@@ -1,5 +1,9 @@
 //! Code blocks: the exact text, whatever a highlighter or an editor wrapped around it.
 
+mod language;
+
+pub use language::language;
+
 use crate::dom::Node;
 use crate::text::pattern;
 

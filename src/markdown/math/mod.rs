@@ -1,6 +1,7 @@
 //! Formulas as TeX, once: from the source that KaTeX and MathJax keep, else from MathML.
 
-use super::mathml;
+mod mathml;
+
 use crate::dom::Node;
 use crate::text::{one_line, pattern};
 
@@ -86,4 +87,11 @@ pub fn tidy(tex: &str) -> String {
     let styled =
         ["{\\displaystyle ", "{\\textstyle "].iter().find_map(|style| tex.strip_prefix(style)?.strip_suffix('}'));
     styled.unwrap_or(tex).trim().to_owned()
+}
+
+/// Whether this is a script that would turn TeX in the page's text into formulas.
+pub fn loads_typesetter(node: Node) -> bool {
+    let names = pattern!("(?i-u)mathjax|katex");
+    let configures = || node.subtree().filter_map(Node::as_text).any(|code| code.len() < 4_000 && names.is_match(code));
+    node.name() == "script" && (node.attributes().any(|(_, value)| names.is_match(value)) || configures())
 }
