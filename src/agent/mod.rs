@@ -1,6 +1,7 @@
 //! A model in a loop with our tools. The model decides, our code executes, and our code decides when to stop.
 
 mod approval;
+mod captions;
 mod citations;
 mod conversation;
 mod one_page;

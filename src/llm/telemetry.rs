@@ -123,7 +123,10 @@ pub(super) fn content(request: &ChatRequest, response: Option<&ChatResponse>) ->
         }
         _ => None,
     };
-    let message = |message: &ChatMessage| json!({"role": message.role.to_string().to_lowercase(), "parts": message.content.parts().iter().filter_map(part).collect::<Value>()});
+    let message = |message: &ChatMessage| {
+        let parts: Value = message.content.parts().iter().filter_map(part).collect();
+        json!({"role": message.role.to_string().to_lowercase(), "parts": parts})
+    };
     let system = request.system.iter().map(|text| message(&ChatMessage::system(text)));
     let answer = response.map(|response| {
         let mut answer = message(&ChatMessage::assistant(response.content.clone()));

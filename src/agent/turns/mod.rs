@@ -1,26 +1,23 @@
 //! The loop.
 
-use std::sync::{Arc, Mutex};
-use std::time::Instant;
+mod calls;
 
-use futures_util::future::join_all;
-use genai::chat::ToolCall;
+use std::sync::{Arc, Mutex};
+
+use genai::chat::{ChatRequest, ToolCall};
 use serde_json::Value;
-use tokio::sync::oneshot;
 use tokio::time::timeout;
 
+use self::calls::is_read;
 use super::citations::{Citation, Readings};
-use super::conversation::{Conversation, Told};
+use super::conversation::Conversation;
 use super::question::Bounds;
-use super::{Approval, Approver, Outcome, Question, Status, prompt};
-use crate::failure::{Failure, Fault};
+use super::{Approver, Outcome, Question, Status, prompt};
+use crate::failure::Failure;
 use crate::llm::telemetry::Span;
-use crate::llm::{Event, LlmError, Model, Shape, Step, Trail, UNPARSED, is_cut, text_of};
+use crate::llm::{LlmError, Model, Shape, Trail, is_cut, text_of};
 use crate::sync::Locked;
-use crate::text::shortened;
-use crate::tools::{self, Kind, Output, Session};
-
-const MAX_CALLS_PER_TURN: usize = 16;
+use crate::tools::Session;
 
 struct Run {
     session: Session,
@@ -117,11 +114,7 @@ impl Run {
         Ok(Err(if trail.usage().total_tokens >= self.bounds.tokens { Status::OutOfBudget } else { Status::OutOfTurns }))
     }
 
-    async fn conclude(
-        &self,
-        request: genai::chat::ChatRequest,
-        reply: String,
-    ) -> Result<(Value, Vec<Citation>), LlmError> {
+    async fn conclude(&self, request: ChatRequest, reply: String) -> Result<(Value, Vec<Citation>), LlmError> {
         let (text, mut citations) = self.readings.locked().cite(&reply);
         let Some(shape) = &self.shape else { return Ok((text.into(), citations)) };
         let body = |reply: &str| {
@@ -147,75 +140,4 @@ impl Run {
             [format!("The run reached its {bound} before an answer.")].into_iter().chain(remarks).chain(read).collect();
         if self.shape.is_some() { Value::Null } else { parts.join("\n\n").into() }
     }
-
-    /// Reads that stand together run together. Everything else runs in order.
-    async fn execute_all(&self, calls: Vec<ToolCall>) -> Vec<Told> {
-        let (allowed, excess) = calls.split_at(calls.len().min(MAX_CALLS_PER_TURN));
-        let mut results = Vec::new();
-        for batch in allowed.chunk_by(|a, b| is_read(a) && is_read(b)) {
-            results.extend(join_all(batch.iter().map(|call| self.execute(call))).await);
-        }
-        let text = format!("Error: not run, since one turn may make {MAX_CALLS_PER_TURN} calls. Ask again.");
-        results.extend(excess.iter().map(|call| Told { call: call.clone(), text: text.clone(), images: Vec::new() }));
-        results
-    }
-
-    async fn execute(&self, call: &ToolCall) -> Told {
-        let (started, trail, name) = (Instant::now(), &self.session.trail, shortened(&call.fn_name, 64).into_owned());
-        let span = Span::tool(&name, &call.call_id, trail.span());
-        let arguments = if call.fn_arguments.is_null() { serde_json::json!({}) } else { call.fn_arguments.clone() };
-        let outcome = async {
-            self.session.tool(&name)?;
-            if arguments.get(UNPARSED).is_some() {
-                return Err(
-                    Fault::BadRequest("arguments").because("The arguments are not valid JSON. Call the tool again.")
-                );
-            }
-            self.approve(&name, &arguments).await?;
-            self.session.on(trail.under(&span)).call(&name, arguments.clone()).await
-        };
-        let (Output { text, images, seen, .. }, error) = match outcome.await {
-            Ok(output) => (output, None),
-            Err(failure) => {
-                span.fail(format!("{:?}", failure.fault));
-                (format!("Error: {failure}").into(), Some(failure.message))
-            }
-        };
-        self.readings.locked().add(seen);
-        let (ms, result) = (started.elapsed().as_millis() as u64, shortened(&text, 300).into_owned());
-        trail.record(Step::Tool { name: name.clone(), arguments, ms, result, error });
-        images.iter().for_each(|image| {
-            trail.tell(|| Event::Picture(name.clone(), format!("data:{};base64,{}", image.mime_type, image.data)))
-        });
-        Told { call: call.clone(), text, images }
-    }
-
-    async fn approve(&self, tool: &str, arguments: &Value) -> Result<(), Failure> {
-        if !self.question.require_approval.iter().any(|name| name == tool) {
-            return Ok(());
-        }
-        let refused = |why: &str| {
-            Fault::NotAllowed.because(format!(
-                "{tool} was refused: {why}. Do not try it again; go on without it, or say what is left undone."
-            ))
-        };
-        let approver =
-            self.approver.as_ref().ok_or_else(|| refused("it needs approval, and only a streamed run can ask"))?;
-        let (answer, answered) = oneshot::channel();
-        let approval = Approval {
-            tool: tool.to_owned(),
-            arguments: arguments.clone(),
-            elements: self.session.describe_refs(arguments).await,
-        };
-        approver.send((approval, answer)).await.ok();
-        match timeout(self.bounds.approval_time, answered).await {
-            Ok(Ok(true)) => Ok(()),
-            Ok(Ok(false)) => Err(refused("the user did not approve it")),
-            _ => Err(refused("nobody approved it in time")),
-        }
-    }
-}
-
-fn is_read(call: &ToolCall) -> bool {
-    tools::named(&call.fn_name).is_some_and(|tool| matches!(tool.kind, Kind::Read | Kind::Search))
 }
