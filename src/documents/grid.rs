@@ -4,51 +4,56 @@ use super::html::{Blocks, Cell};
 use super::{DocumentError, Result};
 
 const MAX_CELLS: usize = 5_000_000;
-/// More lone cells than this above a table are part of its first column, not titles.
-const MAX_TITLE_ROWS: usize = 10;
+/// More short rows than this above a table are part of it.
+const MAX_PREAMBLE_ROWS: usize = 10;
 
 #[derive(Default)]
 pub struct Grid {
-    /// Row, column and content, in reading order.
-    cells: Vec<(usize, usize, Cell)>,
+    cells: Vec<Placed>,
+}
+
+struct Placed {
+    row: usize,
+    column: usize,
+    cell: Cell,
 }
 
 impl Grid {
     /// Adds a cell. Cells may come in any order, but [`Self::cell_mut`] finds only those that came in reading order.
     pub fn push(&mut self, row: usize, column: usize, html: String) -> Result<()> {
         if !html.is_empty() {
-            self.cells.push((row, column, Cell::new(html)));
+            self.cells.push(Placed { row, column, cell: Cell::new(html) });
         }
         DocumentError::check_limit(self.cells.len(), MAX_CELLS, "cells in one table")
     }
 
     pub fn cell_mut(&mut self, row: usize, column: usize) -> Option<&mut Cell> {
-        let index = self.cells.binary_search_by_key(&(row, column), |cell| (cell.0, cell.1)).ok()?;
-        Some(&mut self.cells[index].2)
+        let index = self.cells.binary_search_by_key(&(row, column), |placed| (placed.row, placed.column)).ok()?;
+        Some(&mut self.cells[index].cell)
     }
 
     /// Returns whether any of the columns had content.
     pub fn remove_columns(&mut self, is_removed: impl Fn(usize) -> bool) -> bool {
         let count = self.cells.len();
-        self.cells.retain(|cell| !is_removed(cell.1));
+        self.cells.retain(|placed| !is_removed(placed.column));
         self.cells.len() < count
     }
 
     pub fn write(mut self, blocks: &mut Blocks) -> Result<()> {
-        self.cells.sort_by_key(|cell| (cell.0, cell.1));
-        let titles = self.title_count();
-        for (_, _, title) in self.cells.drain(..titles) {
-            blocks.push("p", &title.html);
+        self.cells.sort_by_key(|placed| (placed.row, placed.column));
+        let preamble: Vec<_> = self.cells.drain(..preamble_len(&self.cells)).collect();
+        for row in preamble.chunk_by(|a, b| a.row == b.row) {
+            blocks.push("p", &row.iter().map(|placed| &*placed.cell.html).collect::<Vec<_>>().join(" "));
         }
-        let rows = distinct(self.cells.iter().map(|cell| cell.0));
-        let columns = distinct(self.cells.iter().map(|cell| cell.1));
+        let rows = distinct(self.cells.iter().map(|placed| placed.row));
+        let columns = distinct(self.cells.iter().map(|placed| placed.column));
         let size = rows.len().saturating_mul(columns.len());
         DocumentError::check_limit(size, MAX_CELLS, "cells in one table")?;
 
         // A slot is `None` where a merged cell covers it.
         let mut slots = vec![vec![Some(Cell::new(String::new())); columns.len()]; rows.len()];
         let mut covered = 0;
-        for (row, column, cell) in self.cells {
+        for Placed { row, column, cell } in self.cells {
             let (down, across) = (kept(&rows, row, cell.rows), kept(&columns, column, cell.columns));
             if slots[down.start][across.start].is_none() {
                 continue;
@@ -61,15 +66,42 @@ impl Grid {
         blocks.table(slots.into_iter().map(|row| row.into_iter().flatten().collect()));
         Ok(())
     }
+}
 
-    /// How many rows of one cell stand above the header. A header such as `,total` has its one cell further right.
-    fn title_count(&self) -> usize {
-        let lone = self.cells.chunk_by(|a, b| a.0 == b.0).take(MAX_TITLE_ROWS + 1).position(|row| row.len() > 1);
-        let Some(lone) = lone else { return 0 };
-        let (header_row, header_column, _) = self.cells[lone];
-        let is_header = |(row, column, _): &(usize, usize, Cell)| row + 1 == header_row && *column > header_column;
-        lone - usize::from(self.cells[..lone].last().is_some_and(is_header))
+/// How many cells stand above the header.
+fn preamble_len(cells: &[Placed]) -> usize {
+    let rows: Vec<_> = cells.chunk_by(|a, b| a.row == b.row).take(MAX_PREAMBLE_ROWS + 2).collect();
+    let first_wider = |width| rows.iter().take(MAX_PREAMBLE_ROWS + 1).position(|row| row.len() > width);
+    if let Some(header) = first_wider(2)
+        && is_header_under_pairs(&rows, header)
+    {
+        return rows[..header].iter().map(|row| row.len()).sum();
     }
+    let Some(lone) = first_wider(1) else { return 0 };
+    // A header such as `,total` has its one cell further right.
+    let is_header = |above: &Placed| above.row + 1 == cells[lone].row && above.column > cells[lone].column;
+    lone - usize::from(cells[..lone].last().is_some_and(is_header))
+}
+
+/// Exports begin with rows such as `Account,1234`. Those could also be a header that leaves columns unnamed, so the
+/// wider row must show that it is the header: it has no figures, and the next row has.
+fn is_header_under_pairs(rows: &[&[Placed]], header: usize) -> bool {
+    let left = rows[header][0].column;
+    let is_title_or_pair = |row: &&[Placed]| match row {
+        [label, value] => label.column == left && value.column == left + 1 && value.cell.columns == 1,
+        _ => true,
+    };
+    let has_figure = |row: &[Placed]| row.iter().any(|placed| is_figure(&placed.cell.html));
+    rows[..header].iter().any(|row| row.len() == 2)
+        && rows[..header].iter().all(is_title_or_pair)
+        && !has_figure(rows[header])
+        && rows.get(header + 1).is_some_and(|next| next.len() > 2 && has_figure(next))
+}
+
+/// A number, an amount or a date. A year may well name a column.
+fn is_figure(text: &str) -> bool {
+    let is_year = text.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
+    !is_year && text.trim_start_matches(['-', '+', '(', '$', '€', '£', '¥']).starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn distinct(positions: impl Iterator<Item = usize>) -> Vec<usize> {

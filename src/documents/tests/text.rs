@@ -32,6 +32,20 @@ fn csv_reads_alike_however_it_was_saved() {
 }
 
 #[test]
+fn labelled_values_above_a_csv_header_become_paragraphs() {
+    assert_eq!(
+        csv(b"Statement\nAccount,1234\nPeriod:,March,\n\nName,2023,2024\nAnn,4.50,7"),
+        "<p>Statement</p><p>Account 1234</p><p>Period: March</p><table><tr><th>Name</th><th>2023</th><th>2024</th></tr>\
+         <tr><td>Ann</td><td>4.50</td><td>7</td></tr></table>"
+    );
+    for short_header in
+        ["Name,Fee\nAnn,4,paid\nBo,5,late", "Name,Tags\nAnn,a,b\nBo,c,d", "Name,Fees\n,May,June\nAnn,4,5"]
+    {
+        assert!(csv(short_header.as_bytes()).starts_with("<table><tr><th>Name</th>"), "{short_header}");
+    }
+}
+
+#[test]
 fn csv_keeps_odd_rows() {
     assert_eq!(
         csv(b",total\na,\"1\r\n2\",extra"),
