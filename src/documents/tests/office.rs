@@ -34,6 +34,18 @@ fn clauses_are_numbered_as_word_numbers_them() {
 }
 
 #[test]
+fn a_blank_item_takes_its_number_and_a_deleted_one_does_not() {
+    let numbering = r#"<numbering><abstractNum abstractNumId="0"><lvl ilvl="0"><lvlText val="%1."/></lvl></abstractNum>
+        <num numId="1"><abstractNumId val="0"/></num></numbering>"#;
+    let item = |(mark, text)| {
+        format!(r#"<p><pPr><numPr><numId val="1"/></numPr><rPr>{mark}</rPr></pPr><r><t>{text}</t></r></p>"#)
+    };
+    let body = format!("<document>{}</document>", [("", "a"), ("", ""), ("<del/>", ""), ("", "b")].map(item).concat());
+    let bytes = with_parts("report.docx", &[("word/numbering.xml", numbering), ("word/document.xml", &body)]);
+    assert_eq!(html(&read(&bytes, None).unwrap()), "<ol><li>a</li></ol><ol start=\"3\"><li>b</li></ol>");
+}
+
+#[test]
 fn fields_equations_and_text_boxes_appear_once() {
     let text_box = "<txbxContent><p><r><t>Aside</t></r></p></txbxContent>";
     let body = format!(

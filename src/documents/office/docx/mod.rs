@@ -91,6 +91,8 @@ impl Reader<'_> {
                         code += &(paragraph.text.text() + "\n");
                     } else if !paragraph.text.text().trim().is_empty() {
                         self.write_paragraph(&paragraph, blocks);
+                    } else if is_shown_when_blank(child, properties) {
+                        self.next_marker(&properties);
                     }
                     blocks.append(&paragraph.anchored.finish());
                 }
@@ -104,10 +106,13 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn next_marker(&mut self, properties: &Properties) -> Option<Marker> {
+        self.numbering.next(properties.list?, properties.list_level.unwrap_or(0))
+    }
+
     fn write_paragraph(&mut self, Paragraph { properties, text, .. }: &Paragraph, blocks: &mut Blocks) {
-        let depth = properties.list_level.unwrap_or(0);
-        let marker = properties.list.and_then(|list| self.numbering.next(list, depth));
-        let depth = depth.max(properties.list_indent.unwrap_or(0));
+        let marker = self.next_marker(properties);
+        let depth = properties.list_level.max(properties.list_indent).unwrap_or(0);
         let html = text.html();
         let labelled = match &marker {
             Some(Marker::Number(number)) => format!("{number}. {html}"),
@@ -261,6 +266,12 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+/// Word numbers a paragraph that has no text, such as a picture, unless its mark is gone or only ends a section.
+fn is_shown_when_blank(paragraph: &Element, properties: Properties) -> bool {
+    let is_gone = ["del", "moveFrom", "vanish"].iter().any(|name| paragraph.at(&["pPr", "rPr", name]).is_some());
+    !is_gone && properties.hidden != Some(true) && paragraph.at(&["pPr", "sectPr"]).is_none()
 }
 
 /// The text of an element that shows some itself.
