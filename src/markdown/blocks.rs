@@ -178,12 +178,11 @@ fn holds_paragraphs(heading: Node) -> bool {
 }
 
 fn has_paragraphs(cell: Node) -> bool {
-    let parts = || cell.descendants().skip(1);
-    parts().any(|node| node.name() == "br" || code::is_block(node))
-        || parts().any(|node| {
-            node.layout().block
-                && node.parent().is_some_and(|it| it.children().filter(|it| it.has_text()).nth(1).is_some())
-        })
+    let is_split = |node: Node| {
+        node.children().any(|child| child.layout().block) && node.children().filter(|it| it.has_text()).nth(1).is_some()
+    };
+    cell.descendants().skip(1).any(|node| node.name() == "br" || code::is_block(node))
+        || cell.descendants().any(is_split)
 }
 
 fn is_callout(node: Node) -> bool {

@@ -7,13 +7,34 @@ use super::{Writer, address, escape};
 use crate::dom::Node;
 use crate::text::pattern;
 
+/// A link is written again on each of its lines. Once that has cost a page this many bytes, only the first is linked.
+const MAX_REPEATED_BYTES: usize = 1 << 20;
+
+#[derive(Default)]
+pub struct Repeats {
+    last_link: usize,
+    bytes: usize,
+}
+
+impl Repeats {
+    fn admit(&mut self, link: usize, href: &str) -> bool {
+        if link > self.last_link {
+            self.last_link = link;
+            return true;
+        }
+        self.bytes += href.len();
+        self.bytes <= MAX_REPEATED_BYTES
+    }
+}
+
 impl Writer<'_> {
     /// `None` leaves the label as plain text.
     pub(super) fn link_markup(&mut self, id: usize, label: &str) -> Option<String> {
         if self.style.links == Links::None {
             return Some(if label.starts_with("![") { label.to_owned() } else { String::new() });
         }
-        let url = address::link(self.dom.node(id).attr("href")?, self.base)?;
+        let href = self.dom.node(id).attr("href").filter(|href| self.repeats.admit(id, href))?;
+        let url = address::link(href, self.base)?;
         let shows_target = label.starts_with("![") && label.ends_with(&format!("]({url})"));
         if shows_target { None } else { self.link_to(&url, label) }
     }

@@ -48,6 +48,7 @@ pub fn write(dom: &Dom, roots: &[Node], title: &str, base: &Url, style: &Style, 
         images: Vec::new(),
         links: Vec::new(),
         link_numbers: HashMap::default(),
+        repeats: links::Repeats::default(),
         demotion: blocks::Demotion::under(title, roots),
         has_typesetter: dom.all_elements().any(math::loads_typesetter),
     };
@@ -71,6 +72,7 @@ struct Writer<'a> {
     images: Vec<address::Image>,
     links: Vec<(String, String)>,
     link_numbers: HashMap<String, usize>,
+    repeats: links::Repeats,
     demotion: blocks::Demotion,
     /// The page would turn TeX in its text into formulas.
     has_typesetter: bool,

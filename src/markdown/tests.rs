@@ -1,5 +1,7 @@
 //! Properties of the writer on seeded random pages, and its style options.
 
+use std::time::{Duration, Instant};
+
 use fastrand::Rng;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
@@ -182,6 +184,38 @@ fn tag_soup_never_panics_or_leaks() {
         let scope = if seed % 2 == 0 { Scope::WholePage } else { Scope::MainContent };
         assert!(!convert(&html, scope, Style::default()).contains("HIDDEN"), "{html}");
     }
+}
+
+#[test]
+fn a_short_row_reaches_the_cell_above_it_within_a_bound() {
+    let table = |size: usize| {
+        let (wide, short) = ("<td>x".repeat(size), "<tr><td>z".repeat(size));
+        markdown(&format!("<table><tr><th>a<th>b<tr>{wide}<td rowspan=0>y{short}"), Style::default())
+    };
+    assert_eq!(table(2), "| a | b | |\n| --- | --- | --- |\n| x | x | y |\n| z | | y |\n| z | | y |");
+    let large = table(2_000);
+    assert_eq!(large.matches("| z |").count(), 2_000);
+    assert!(large.len() < 400_000, "{} bytes", large.len());
+}
+
+#[test]
+fn a_link_is_repeated_on_its_lines_within_a_bound() {
+    let link =
+        |path: &str, lines| markdown(&format!("<a href=/{path}>{}</a>", "x<br>".repeat(lines)), Style::default());
+    assert_eq!(link("a", 2), "[x](https://example.com/a)  \n[x](https://example.com/a)");
+    let large = link(&"a".repeat(100_000), 500);
+    assert_eq!((large.lines().count(), large.matches("[x](").count()), (500, 11));
+}
+
+/// Each page would take minutes if every part of it looked at all the others.
+#[test]
+fn many_siblings_take_linear_time() {
+    let started = Instant::now();
+    let rules = format!("<table><tr><th>a<th>b<tr><td>c<td>{}d", "<hr>".repeat(60_000));
+    assert_eq!(markdown(&rules, Style::default()), "| a | b |\n| --- | --- |\n| c | d |");
+    let marks = format!("<b>{}", "a <i>b</i> ".repeat(80_000));
+    assert!(markdown(&marks, Style { plain: true, ..Style::default() }) == "a b ".repeat(80_000).trim_end());
+    assert!(started.elapsed() < Duration::from_secs(60));
 }
 
 #[test]

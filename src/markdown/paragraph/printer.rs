@@ -22,8 +22,10 @@ impl Printer<'_> {
     fn runs(&mut self, mut runs: &[Run], open: u8, after: Option<char>) {
         while let Some(first) = runs.first() {
             let reach = |mark: u8| runs.iter().take_while(|run| run.marks & mark != 0).count();
-            let pending = [EMPHASIS, STRONG, STRUCK].into_iter().filter(|mark| first.marks & !open & mark != 0);
-            let Some(mark) = pending.max_by_key(|mark| reach(*mark)).filter(|_| !self.style.plain) else {
+            let pending = [EMPHASIS, STRONG, STRUCK]
+                .into_iter()
+                .filter(|mark| !self.style.plain && first.marks & !open & mark != 0);
+            let Some(mark) = pending.max_by_key(|mark| reach(*mark)) else {
                 self.run(first);
                 runs = &runs[1..];
                 continue;

@@ -37,7 +37,7 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
             && (in_head || (all_headings && !names_group) || is_bold_top());
         let mut line: Vec<String> = Vec::new();
         let mut own = cells(row);
-        let mut last_covered = covered.iter().rposition(|(rows, _)| *rows > 0);
+        while covered.pop_if(|(rows, _)| *rows == 0).is_some() {}
         loop {
             if let Some((rows, text)) = covered.get_mut(line.len()).filter(|(rows, _)| *rows > 0) {
                 *rows -= 1;
@@ -45,10 +45,12 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
                 continue;
             }
             let Some(cell) = own.next() else {
-                last_covered = last_covered.filter(|last| *last >= line.len());
-                if last_covered.is_none() {
+                // The row is short, and gaps lead to a cell that comes down further right.
+                if covered.len() <= line.len() || spare == 0 {
+                    covered.truncate(line.len());
                     break;
                 }
+                spare -= 1;
                 line.push(String::new());
                 continue;
             };
