@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
 use genai::chat::ChatRequest;
+use regex::Regex;
 use tokio::time::timeout;
 use url::Url;
 
@@ -19,13 +20,21 @@ const MAX_CAPTIONS: usize = 20;
 const CAPTIONS_AT_ONCE: usize = 5;
 const LARGEST_IMAGE: usize = 5 << 20;
 
+/// An image as the Markdown writer spells it. Its address may hold parentheses, two deep.
+fn image_markup() -> &'static Regex {
+    pattern!(
+        r"(?x) !\[Image\ (?<number>\d+) (?<alt>(?:\\.|[^\]\\])*) \]
+        \( (?<url>(?:[^()\s] | \((?:[^()\s]|\([^()\s]*\))*\))+) \)"
+    )
+}
+
 /// Gives alt text to the first images that have none. One that fails keeps its place, and is counted in a warning.
 pub async fn caption(toolbox: &Toolbox, model: &Model, data: &mut Data, options: &ReadOptions) {
     let page = data.http_status.and(data.final_url.as_deref()).and_then(|url| Url::parse(url).ok());
     let Some(content) = &mut data.content else { return };
-    let bare = pattern!(r"!\[Image (\d+)\]\(((?:\\.|[^()\s\\])+)\)");
+    let bare = image_markup().captures_iter(content).filter(|found| found["alt"].is_empty());
     let wanted: Vec<(String, String)> =
-        bare.captures_iter(content).map(|found| (found[1].to_owned(), found[2].to_owned())).collect();
+        bare.map(|found| (found["number"].to_owned(), found["url"].to_owned())).collect();
     let describing = wanted
         .iter()
         .take(MAX_CAPTIONS)
@@ -48,9 +57,7 @@ pub async fn caption(toolbox: &Toolbox, model: &Model, data: &mut Data, options:
         }
     }
     if options.extract.style.images == Images::Alt {
-        *content = pattern!(r"!\[(Image \d+(?:\\.|[^\]\\])*)\]\((?:\\.|[^()\s\\])+\)")
-            .replace_all(content, "($1)")
-            .into_owned();
+        *content = image_markup().replace_all(content, "(Image $number$alt)").into_owned();
     }
     if left > 0 {
         let warning = format!(

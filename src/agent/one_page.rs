@@ -42,7 +42,8 @@ pub async fn read(toolbox: &Toolbox, source: Source, mut options: ReadOptions) -
     }
     let deadline = tokio::time::Instant::now() + options.timeout.unwrap_or(MODEL_TIME);
     let mut reading_options = ReadOptions { wants_captions: false, instruction: None, ..options.clone() };
-    if options.wants_captions {
+    // Captions need the addresses, which are taken out again afterwards.
+    if options.wants_captions && options.extract.style.images == Images::Alt {
         reading_options.extract.style.images = Images::Whole;
     }
     if has_task {

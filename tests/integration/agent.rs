@@ -223,7 +223,7 @@ async fn a_hang_up_closes_the_browser_and_a_given_session_stays_open() {
 async fn one_page_is_put_to_the_model() {
     let picture = b"\x89PNG\r\n\x1a\n and so on".to_vec();
     let site = Site::of([
-        ("/", page(format!("{}<img src=/a.png><img src=/gone.png><img src=/a.png?2 alt=Known>", article()))),
+        ("/", page(format!("{}<img src=/a.png?(1)><img src=/gone.png><img src=/a.png?2 alt=Known>", article()))),
         ("/a.png", slowly(0, picture)),
     ])
     .await;
@@ -249,6 +249,10 @@ async fn one_page_is_put_to_the_model() {
     let captioned = lectern.read(&site.base).header("x-with-generated-alt", "true").reply().await;
     assert_has(captioned.content(), &[r"![Image 1: A \[red\] buoy](", "![Image 2](", "![Image 3: Known]("]);
     assert_has(captioned.field("warning"), &["1 images have no caption"]);
+    let only_alt = lectern.read(&site.base).header("x-retain-images", "alt_p").reply().await;
+    assert_has(only_alt.content(), &[r"(Image 1: A \[red\] buoy)", "(Image 3: Known)"]);
+    let none = lectern.read(&site.base).header("x-retain-images", "none").header("x-with-generated-alt", "true");
+    assert!(!none.reply().await.content().contains("Image"));
 }
 
 #[tokio::test]
