@@ -1,7 +1,7 @@
 //! What a caller searches for.
 
 use serde_json::{Map, Value};
-use url::Url;
+use url::{Host, Url};
 
 use crate::failure::{Failure, Fault};
 use crate::reader::options::Given;
@@ -87,8 +87,30 @@ impl Query {
     /// Not every engine obeys `site:`.
     pub(super) fn admits(&self, url: &Url) -> bool {
         let host = format!(".{}", url.host_str().unwrap_or(""));
-        let names =
-            self.sites.iter().map(|site| site.split(['/', ':']).next().unwrap_or(site).trim_start_matches("www."));
-        self.sites.is_empty() || names.into_iter().any(|name| host.ends_with(&format!(".{name}")))
+        let covers = |site: &String| {
+            let name = site.split(['/', ':']).next().unwrap_or(site).trim_start_matches(['*', '.']);
+            Host::parse(name.trim_start_matches("www.")).is_ok_and(|name| host.ends_with(&format!(".{name}")))
+        };
+        self.sites.is_empty() || self.sites.iter().any(covers)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_site_admits_its_hosts_however_it_is_written() {
+        let cases = [
+            ("https://www.example.com/docs/", "https://docs.example.com/", true),
+            ("example.com", "https://notexample.com/", false),
+            (".gov", "https://www.noaa.gov/", true),
+            ("*.example.com", "https://docs.example.com/", true),
+            ("münchen.de", "https://www.münchen.de/", true),
+        ];
+        for (site, url, expected) in cases {
+            let fields = Map::from_iter([("q".into(), "tides".into()), ("site".into(), site.into())]);
+            assert_eq!(Query::parse(|_| None, &fields).unwrap().admits(&url.parse().unwrap()), expected, "{site}");
+        }
     }
 }
