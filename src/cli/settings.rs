@@ -12,7 +12,7 @@ use url::Url;
 use crate::browser::{self, live::Desk};
 use crate::egress::{self, Allowance, Domain, DomainLists, Egress, TlsError};
 use crate::failure::{Failure, Fault};
-use crate::limits::Places;
+use crate::limits::Seats;
 use crate::llm::{self, Model};
 use crate::reader::{self, Reader, SharedCache};
 use crate::search::Provider;
@@ -176,11 +176,11 @@ impl Settings {
         let bad_ca = |error: TlsError| Fault::BadRequest("extra-ca").because(error.to_string());
         let search = one(&self.search_url).map(|url| Provider::new(url, &network)).transpose().map_err(bad_ca)?;
         let egress = Egress::new(network).map_err(bad_ca)?;
-        let (places, allow_evaluate) = (|| Places::new(self.max_sessions.into(), self.key_count), self.allow_evaluate);
+        let (seats, allow_evaluate) = (|| Seats::new(self.max_sessions.into(), self.key_count), self.allow_evaluate);
         let tools: Vec<String> = given(&self.tools);
         Ok(Arc::new(Toolbox {
             llm: Model::choose(self.model_settings(), egress.clone()).map(Arc::new),
-            desk: Desk::new(browser.clone(), egress.clone(), places()),
+            desk: Desk::new(browser.clone(), egress.clone(), seats()),
             reader: Reader::new(
                 reader::Settings { browser, cache_bytes: u64::from(self.cache_mib) << 20, allow_evaluate, shared },
                 egress,
@@ -190,7 +190,7 @@ impl Settings {
             session_idle: Duration::from_secs(self.session_idle.into()),
             search,
             allow_evaluate,
-            session_places: places(),
+            session_seats: seats(),
         }))
     }
 }

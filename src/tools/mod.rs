@@ -32,7 +32,7 @@ pub use session::Session;
 use crate::browser::Picture;
 use crate::browser::live::Desk;
 use crate::failure::{Failure, Fault};
-use crate::limits::Places;
+use crate::limits::Seats;
 use crate::llm::{LlmError, Model};
 use crate::reader::{ReadError, Reader};
 use crate::search::Provider;
@@ -55,7 +55,7 @@ pub struct Toolbox {
     pub allow_evaluate: bool,
     pub upload_dir: Option<PathBuf>,
     /// For the sessions that are held by id. The desk has as many for browsers.
-    pub session_places: Places,
+    pub session_seats: Seats,
     pub session_idle: Duration,
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::{Session, SessionOptions, Toolbox};
 use crate::failure::{Failure, Fault};
-use crate::limits::{NoPlace, Place};
+use crate::limits::{NoSeat, Seat};
 use crate::replica;
 use crate::sync::Locked;
 
@@ -15,7 +15,7 @@ pub struct Owner(pub Option<usize>);
 
 struct Entry {
     session: Arc<Session>,
-    _place: Place,
+    _seat: Seat,
 }
 
 pub struct Registry {
@@ -48,13 +48,13 @@ impl Registry {
     pub fn create(&self, owner: Owner, options: SessionOptions) -> Result<String, Failure> {
         let session = Arc::new(Session::new(&self.toolbox, options)?);
         let (id, mut sessions) = (replica::id(), self.current());
-        let place = self.toolbox.session_places.take().map_err(|refusal| match refusal {
-            NoPlace::AllTaken => Fault::Unavailable
+        let seat = self.toolbox.session_seats.take().map_err(|refusal| match refusal {
+            NoSeat::AllTaken => Fault::Unavailable
                 .because("As many sessions are open as --max-sessions allows. Delete one, or try again later."),
-            NoPlace::ShareTaken => Fault::RateLimited(1)
+            NoSeat::ShareTaken => Fault::RateLimited(1)
                 .because("This key has as many sessions as its share of --max-sessions allows. Delete one of them."),
         })?;
-        sessions.insert((owner, id.clone()), Entry { session, _place: place });
+        sessions.insert((owner, id.clone()), Entry { session, _seat: seat });
         Ok(id)
     }
 

@@ -31,7 +31,7 @@ use super::chrome::Chrome;
 use super::supervisor::Supervisor;
 use super::{BrowserError, Settings};
 use crate::egress::{Egress, EgressError};
-use crate::limits::{NoPlace, Places};
+use crate::limits::{NoSeat, Seats};
 use crate::sync::Locked;
 
 /// For [`Page::measure`].
@@ -89,11 +89,11 @@ pub struct Desk {
     /// The Chrome whose new pages are being handed to their windows.
     watched: tokio::sync::Mutex<Weak<Chrome>>,
     windows: Arc<Windows>,
-    room: Places,
+    room: Seats,
 }
 
 impl Desk {
-    pub fn new(settings: Settings, egress: Arc<Egress>, room: Places) -> Arc<Self> {
+    pub fn new(settings: Settings, egress: Arc<Egress>, room: Seats) -> Arc<Self> {
         Arc::new(Self {
             supervisor: Supervisor::new(settings, egress),
             watched: Default::default(),
@@ -104,14 +104,14 @@ impl Desk {
 
     /// It closes when the last handle to it is dropped.
     pub async fn open(self: &Arc<Self>, setup: Arc<Setup>) -> Result<Arc<Window>, LiveError> {
-        let place = self.room.take().map_err(|refusal| match refusal {
-            NoPlace::AllTaken => LiveError::TooManyWindows,
-            NoPlace::ShareTaken => LiveError::TooManyWindowsOfKey,
+        let seat = self.room.take().map_err(|refusal| match refusal {
+            NoSeat::AllTaken => LiveError::TooManyWindows,
+            NoSeat::ShareTaken => LiveError::TooManyWindowsOfKey,
         })?;
         let desk = self.clone();
         // In a task of its own, so that a caller who leaves cannot strand a half-made context.
         let opening = tokio::spawn(async move {
-            let window = Window::open(desk.chrome().await?, desk.supervisor.egress.clone(), setup, place).await?;
+            let window = Window::open(desk.chrome().await?, desk.supervisor.egress.clone(), setup, seat).await?;
             let mut windows = desk.windows.locked();
             windows.retain(|_, window| window.strong_count() > 0);
             windows.insert(window.context.id.clone(), Arc::downgrade(&window));

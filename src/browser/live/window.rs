@@ -16,7 +16,7 @@ use crate::browser::chrome::Chrome;
 use crate::browser::context::Context;
 use crate::browser::tab::Tab;
 use crate::egress::{Egress, EgressError};
-use crate::limits::Place;
+use crate::limits::Seat;
 use crate::sync::Locked;
 
 pub const MAX_TABS: usize = 10;
@@ -38,7 +38,7 @@ pub struct Window {
     pub(super) clipboard: Mutex<Option<String>>,
     current: Mutex<String>,
     chrome: Arc<Chrome>,
-    _place: Place,
+    _seat: Seat,
 }
 
 impl Window {
@@ -46,7 +46,7 @@ impl Window {
         chrome: Arc<Chrome>,
         egress: Arc<Egress>,
         setup: Arc<Setup>,
-        place: Place,
+        seat: Seat,
     ) -> Result<Arc<Self>, LiveError> {
         let context = Context::create(&chrome, egress.clone()).await?;
         context.gateway.set_route(setup.route.clone());
@@ -64,7 +64,7 @@ impl Window {
             clipboard,
             current,
             chrome,
-            _place: place,
+            _seat: seat,
         }))
     }
 
