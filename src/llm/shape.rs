@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use boon::{Compiler, SchemaIndex, Schemas, SchemeUrlLoader};
 use genai::chat::{ChatMessage, ChatRequest};
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::{LlmError, Model, Trail, text_of, unfenced};
@@ -100,7 +101,7 @@ fn expanded_size<'a>(node: &'a Value, root: &'a Value, sizes: &mut HashMap<&'a s
     if !sizes.contains_key(reference) {
         // A reference met again inside its own target is recursion, which goes only as deep as the answer does.
         sizes.insert(reference, 1);
-        let target = reference.strip_prefix('#').and_then(|pointer| root.pointer(pointer));
+        let target = target_of(reference, root);
         let size = if sizes.len() > MAX_TARGETS {
             usize::MAX
         } else {
@@ -111,6 +112,20 @@ fn expanded_size<'a>(node: &'a Value, root: &'a Value, sizes: &mut HashMap<&'a s
     own.saturating_add(sizes[reference])
 }
 
+/// What a reference points to, by its path, its `$anchor` or its `$id`.
+fn target_of<'a>(reference: &str, root: &'a Value) -> Option<&'a Value> {
+    let (id, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+    let base = if id.is_empty() { root } else { part_with(root, "$id", id)? };
+    let fragment = percent_decode_str(fragment).decode_utf8_lossy();
+    base.pointer(&fragment).or_else(|| part_with(base, "$anchor", &fragment))
+}
+
+fn part_with<'a>(node: &'a Value, keyword: &str, name: &str) -> Option<&'a Value> {
+    let mut parts =
+        node.as_object().into_iter().flat_map(|it| it.values()).chain(node.as_array().into_iter().flatten());
+    if node[keyword] == name { Some(node) } else { parts.find_map(|part| part_with(part, keyword, name)) }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -118,7 +133,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_recursive_schema_is_taken_and_one_that_doubles_is_not() {
+    fn a_recursive_schema_is_taken() {
         let tree =
             Shape::new("schema", json!({"properties": {"children": {"items": {"$ref": "#"}}}, "required": ["name"]}))
                 .unwrap();
@@ -126,14 +141,22 @@ mod tests {
             tree.check(r#"{"name": 1, "children": [{"name": 2}]}"#).is_ok()
                 && tree.check(r#"{"name": 1, "children": [{}]}"#).is_err()
         );
-        let next = |level: usize| json!({"$ref": format!("#/$defs/{}", level + 1)});
-        let levels: Value = (0..30)
-            .map(|level| (level.to_string(), json!({"allOf": [next(level), next(level)]})))
-            .chain([("30".into(), json!({}))])
-            .collect();
-        assert!(
-            Shape::new("schema", json!({"$defs": levels, "$ref": "#/$defs/0"}))
-                .is_err_and(|failure| failure.message.contains("expand"))
-        );
+    }
+
+    #[test]
+    fn a_schema_that_doubles_is_refused_however_it_refers() {
+        for prefix in ["#/$defs/a", "#/%24defs/a", "#a", "a"] {
+            let to = |level: usize| json!({"$ref": format!("{prefix}{level}")});
+            let define = |level: usize| {
+                let (name, keyword) = (format!("a{level}"), if prefix == "a" { "$id" } else { "$anchor" });
+                let next = if level < 30 { to(level + 1) } else { json!({}) };
+                (name.clone(), json!({keyword: name, "allOf": [next, next]}))
+            };
+            let starting_at = |level| {
+                Shape::new("schema", json!({"$defs": (0..=30).map(define).collect::<Value>(), "allOf": [to(level)]}))
+            };
+            assert!(starting_at(28).is_ok(), "{prefix}");
+            assert!(starting_at(0).is_err_and(|failure| failure.message.contains("expand")), "{prefix}");
+        }
     }
 }
