@@ -17,8 +17,11 @@ pub(crate) use pattern;
 
 /// In hexadecimal.
 pub fn sha256(bytes: &[u8]) -> String {
-    let digest = ring::digest::digest(&ring::digest::SHA256, bytes);
-    digest.as_ref().iter().fold(String::new(), |text, byte| text + &format!("{byte:02x}"))
+    hex(ring::digest::digest(&ring::digest::SHA256, bytes).as_ref())
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::new(), |text, byte| text + &format!("{byte:02x}"))
 }
 
 /// As a browser decides: by a byte order mark, else by `label`, else as what the bytes look like.
@@ -106,11 +109,15 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = &rest[rest.find(char::is_alphanumeric)?..];
+        let ascii = rest.bytes().position(|byte| !byte.is_ascii_alphanumeric()).unwrap_or(rest.len());
         let unspaced = rest.starts_with(is_unspaced);
         let ends = |(count, (_, character)): &(usize, (usize, char))| {
             !character.is_alphanumeric() || is_unspaced(*character) != unspaced || (unspaced && *count == 2)
         };
-        let length = rest.char_indices().enumerate().find(ends).map_or(rest.len(), |(_, (at, _))| at);
+        let length = match rest.as_bytes().get(ascii) {
+            Some(0x80..) => rest.char_indices().enumerate().find(ends).map_or(rest.len(), |(_, (at, _))| at),
+            _ => ascii,
+        };
         let (word, after) = rest.split_at(length);
         rest = after;
         Some(word)
@@ -119,7 +126,11 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Collapses white space to single spaces.
 pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        line.extend([if line.is_empty() { "" } else { " " }, word]);
+    }
+    line
 }
 
 /// The first `limit` characters, with an ellipsis if there were more.

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use html5ever::LocalName;
 use html5ever::tendril::StrTendril;
 
-use super::{Dom, DomError, Entry, Layout, MAX_DEPTH, MAX_NODES, NONE};
+use super::{Dom, DomError, Entry, Layout, MAX_DEPTH, MAX_NODES, NONE, Node, name_bit};
 use crate::text::without_invisible;
 
 /// Elements below this depth become siblings, as in Chrome's parser. It bounds every recursion over the tree.
@@ -22,9 +22,9 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(rendered: bool) -> Self {
-        let dom =
-            Dom { nodes: Vec::new(), attributes: Vec::new(), rendered, cleaned_texts: 0, matching_steps: Cell::new(0) };
+    pub fn new(rendered: bool, expected_nodes: usize) -> Self {
+        let (nodes, attributes) = (Vec::with_capacity(expected_nodes + 64), Vec::with_capacity(expected_nodes));
+        let dom = Dom { nodes, attributes, rendered, cleaned_texts: 0, matching_steps: Cell::new(0) };
         let mut builder = Self { dom, open: Vec::new(), depth: 0, previous: NONE, scopes: 0, embedding: 0 };
         builder.push(Some("#document".into()), StrTendril::new(), 0, 0);
         builder.open.push(0);
@@ -43,7 +43,7 @@ impl Builder {
         attributes: impl Iterator<Item = (LocalName, StrTendril)>,
         computed_style: StrTendril,
         scope: u32,
-    ) -> Result<(), DomError> {
+    ) -> Result<Node<'_>, DomError> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             return Err(DomError::TooDeep);
@@ -59,7 +59,7 @@ impl Builder {
         let id = self.push(Some(name), computed_style, first_attribute, scope);
         self.open.push(id);
         self.previous = NONE;
-        Ok(())
+        Ok(self.dom.node(id as usize))
     }
 
     pub fn close(&mut self) {
@@ -71,7 +71,14 @@ impl Builder {
 
     pub fn text(&mut self, text: StrTendril) {
         let length = text.len();
-        let text = visible(text);
+        if length == 0 {
+            return;
+        }
+        // Scripts and styles are half of a usual page, and only formulas and metadata are taken from them.
+        let parent = self.dom.node(self.open.last().map_or(0, |id| *id as usize));
+        let is_code = matches!(parent.name(), "script" | "style")
+            && !parent.attr("type").is_some_and(|it| it.starts_with("math") || it.ends_with("ld+json"));
+        let text = if is_code { text } else { visible(text) };
         self.dom.cleaned_texts += usize::from(text.len() < length);
         self.push(None, text, self.dom.attributes.len(), 0);
     }
@@ -97,6 +104,7 @@ impl Builder {
             name,
             value,
             attributes: first_attribute as u32..self.dom.attributes.len() as u32,
+            attribute_bits: self.dom.attributes[first_attribute..].iter().fold(0, |bits, it| bits | name_bit(&it.0)),
             parent: self.open.last().copied().unwrap_or(NONE),
             previous: std::mem::replace(&mut self.previous, id),
             end: id + 1,

@@ -4,7 +4,6 @@
 
 mod builder;
 mod parse;
-mod raw_text;
 mod select;
 mod serialize;
 mod snapshot;
@@ -14,12 +13,15 @@ use std::fmt;
 
 use html5ever::LocalName;
 use html5ever::tendril::StrTendril;
+use url::Url;
 
 pub use select::{Matcher, Selector, SelectorKey, SelectorList};
 
 /// Deeper markup is refused: parsing it takes time that grows with the square of the depth.
 pub const MAX_DEPTH: usize = 3_000;
 pub const MAX_NODES: usize = 3_000_000;
+/// A `<base>` is repeated in every relative link.
+const LONGEST_BASE: usize = 512;
 
 #[derive(Debug, Clone, thiserror::Error, PartialEq)]
 pub enum DomError {
@@ -45,6 +47,8 @@ struct Entry {
     /// The text itself; for an element of a rendered page, its computed style; for a link, its attached sheet.
     value: StrTendril,
     attributes: std::ops::Range<u32>,
+    /// The [`name_bit`] of each attribute. Most look-ups are for one that is not there.
+    attribute_bits: u64,
     parent: u32,
     previous: u32,
     end: u32,
@@ -55,6 +59,14 @@ struct Entry {
 }
 
 const NONE: u32 = u32::MAX;
+
+/// For a literal, this is worked out at compile time.
+#[inline]
+fn name_bit(name: &str) -> u64 {
+    let bytes = name.as_bytes();
+    let ends = bytes.first().zip(bytes.last()).map_or(0, |(first, last)| usize::from(*first) * 3 + usize::from(*last));
+    1 << ((ends + 11 * name.len()) % 64)
+}
 
 /// How an element is laid out: by its tag until styles are known.
 #[derive(Debug, Clone, Copy, Default)]
@@ -97,6 +109,13 @@ impl Dom {
     /// Every element, removed ones included.
     pub fn all_elements(&self) -> impl Iterator<Item = Node<'_>> {
         self.root().subtree().filter(|node| node.is_element())
+    }
+
+    /// What the relative addresses of a page at `url` start from.
+    pub fn base(&self, url: &Url) -> Url {
+        let declared = self.all_elements().filter(|node| node.name() == "base").find_map(|node| node.attr("href"));
+        let base = declared.filter(|href| href.len() <= LONGEST_BASE).and_then(|href| url.join(href).ok());
+        base.filter(|base| matches!(base.scheme(), "http" | "https")).unwrap_or_else(|| url.clone())
     }
 
     /// The `<link>` elements whose style sheets a browser would load.
@@ -180,10 +199,17 @@ impl<'a> Node<'a> {
         self.dom.attributes[range.start as usize..range.end as usize].iter().map(|(name, value)| (&**name, &**value))
     }
 
+    #[inline(always)]
     pub fn attr(self, name: &str) -> Option<&'a str> {
-        self.attributes().find(|(key, _)| *key == name).map(|(_, value)| value)
+        let Entry { attributes, attribute_bits, .. } = self.entry();
+        if attribute_bits & name_bit(name) == 0 {
+            return None;
+        }
+        let own = &self.dom.attributes[attributes.start as usize..attributes.end as usize];
+        own.iter().find(|(key, _)| &**key == name).map(|(_, value)| &**value)
     }
 
+    #[inline(always)]
     pub fn has_attr(self, name: &str) -> bool {
         self.attr(name).is_some()
     }
@@ -197,14 +223,15 @@ impl<'a> Node<'a> {
     }
 
     pub fn has_class(self, name: &str) -> bool {
-        self.classes().any(|class| class == name)
+        let list = self.attr("class").unwrap_or("");
+        list.len() >= name.len() && list.split_ascii_whitespace().any(|class| class == name)
     }
 
     /// Whether `pattern` matches the class list or the id.
     pub fn is_named(self, pattern: &regex::Regex) -> bool {
         // Each child may ask about its parent, so the cost must not grow with the parent's attribute.
         let matches = |value: &str| pattern.is_match(&value[..value.floor_char_boundary(1_024)]);
-        self.attributes().any(|(name, value)| matches!(name, "class" | "id") && matches(value))
+        self.attr("class").is_some_and(matches) || self.attr("id").is_some_and(matches)
     }
 
     pub fn heading_level(self) -> Option<usize> {

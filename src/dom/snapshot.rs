@@ -17,9 +17,10 @@ struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl Dom {
     pub fn from_snapshot(snapshot: &str) -> Result<Self, DomError> {
-        let mut builder = Builder::new(true);
+        let items: Vec<&RawValue> = decode(snapshot)?;
+        let mut builder = Builder::new(true, items.len());
         let mut in_noscript = false;
-        for item in decode::<Vec<&RawValue>>(snapshot)? {
+        for item in items {
             let item = item.get();
             let follows_noscript = std::mem::take(&mut in_noscript);
             if item.starts_with('[') {

@@ -155,7 +155,11 @@ fn take(node: Node, cause: Cause, removed: &mut Removed) {
 pub fn causes(node: Node, style: &Style) -> impl Iterator<Item = Cause> + use<> {
     let clips = style.has(Flag::ClipsOverflow) || matches!(node.name(), "iframe" | "img");
     let is_set_to = |size| style.has(size) && !style.has(Flag::Grows);
-    let flat = (is_set_to(Flag::NoHeight) || style.has(Flag::NoMaxHeight)) && !style.has(Flag::Padded);
+    // An element inside could bring a line height of its own.
+    let is_bare_block = || node.layout().block && node.all_children().all(|child| !child.is_element());
+    let has_flat_lines = style.has(Flag::NoLineHeight) && !style.has(Flag::HasHeight) && is_bare_block();
+    let flat =
+        (is_set_to(Flag::NoHeight) || style.has(Flag::NoMaxHeight) || has_flat_lines) && !style.has(Flag::Padded);
     let offset = style.has_any(&[Flag::FarLeft, Flag::FarTop, Flag::FarRight, Flag::FarBottom]);
     let is_faint = style.opacity.is_some_and(|opacity| opacity <= FAINTEST_LEGIBLE);
     let has_no_room = clips && (flat || is_set_to(Flag::NoWidth) || style.has(Flag::NoMaxWidth));

@@ -30,9 +30,6 @@ use self::content::Model;
 use crate::dom::{Dom, DomError, Node, SelectorList};
 use crate::markdown::{self, Notes};
 
-/// A `<base>` is repeated in every relative link.
-const LONGEST_BASE: usize = 512;
-
 #[derive(Debug, Clone, thiserror::Error, PartialEq)]
 pub enum ExtractError {
     #[error(transparent)]
@@ -117,10 +114,7 @@ impl<'a> Visible<'a> {
     /// The order matters: controls must still be there to show what they open, and hidden text must be gone before
     /// a heading can become the title.
     pub fn of(dom: &'a Dom, url: &Url, options: &Options) -> Result<Self, ExtractError> {
-        let declared_base = dom.all_elements().find(|node| node.name() == "base" && node.has_attr("href"));
-        let base = declared_base
-            .and_then(|node| markdown::address::link(node.attr("href").filter(|it| it.len() <= LONGEST_BASE)?, url))
-            .unwrap_or(url.clone());
+        let base = dom.base(url);
         let (mut notes, mut removed) = (Notes::default(), Removed::default());
         removed.count("invisibleUnicode", dom.cleaned_texts());
         remove_selected(dom, options);

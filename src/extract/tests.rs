@@ -124,3 +124,25 @@ fn banners_go_and_recipes_stay() {
         "Bake the cookies for ten minutes.\n\nPrint\n\nPrivacy: [Acceptable use](https://example.com/use)"
     );
 }
+
+#[test]
+fn text_that_is_turned_edge_on_or_has_no_line_is_hidden() {
+    for (style, is_shown) in [
+        ("transform: rotateY(90deg)", false),
+        ("transform: rotateX(-.25turn)", false),
+        ("line-height: 0; overflow: hidden", false),
+        ("transform: rotateY(20deg) rotate(90deg)", true),
+        ("line-height: 0", true),
+        ("line-height: 0; overflow: hidden; height: 2em", true),
+    ] {
+        let content = whole_page(&format!("<p>Tide<p style='{style}'>Ebb")).content;
+        assert_eq!(content, if is_shown { "Tide\n\nEbb" } else { "Tide" }, "{style}");
+    }
+}
+
+#[test]
+fn prose_between_two_tex_environments_stays_prose() {
+    let (nested, plain) = (r"\begin{align}\begin{matrix}a\end{matrix}\end{align}", r"\begin{gather}b\end{gather}");
+    let content = whole_page(&format!("<script src=mathjax.js></script><p>{nested} and so {plain}")).content;
+    assert_eq!(content, format!("$${nested}$$\n\nand so\n\n$${plain}$$"));
+}

@@ -23,18 +23,21 @@ impl Writer<'_> {
                 \\\( ((?:[^\\]|\\[^(])+?) \\\)
                 | \\\[ ((?:[^\\]|\\[^\[])+?) \\\]
                 | \$\$ (.+?) \$\$
-                | (\\begin\{[a-z]+\*?\} (?:[^\\$]|\\[^(\[])+ \\end\{[a-z]+\*?\})
+                | (\\begin\{[a-z]+\*?\} (?:[^\\$]|\\[^(\[])+? \\end\{[a-z]+\*?\})
                 | \$ ((?:[^$\s][^$]*)? [\\_^] [^$]*[^$\s]) \$"
             );
             while let Some(found) = delimited.captures(rest) {
-                let (whole, [tex]) = found.extract();
-                let (before, after) = (&rest[..found.get_match().start()], &rest[found.get_match().end()..]);
-                self.words(node, before);
+                let ((whole, [mut tex]), mut span) = (found.extract(), found.get_match().range());
+                if whole.starts_with("\\begin") {
+                    tex = math::environment(&rest[span.start..]);
+                    span.end = span.start + tex.len();
+                }
+                self.words(node, &rest[..span.start]);
                 self.formula(Formula {
                     tex: math::tidy(tex),
                     is_display: ["\\[", "$$", "\\begin"].iter().any(|it| whole.starts_with(it)),
                 });
-                rest = after;
+                rest = &rest[span.end..];
             }
         }
         if !parent.layout().keeps_lines || self.state.in_code {

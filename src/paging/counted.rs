@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::quality::RandomState;
 
-const SLOTS: usize = 1 << 15;
+const SLOTS: usize = 1 << 17;
 /// A slot holds a count in these bits, and its word's hash in the rest.
 const COUNT: u64 = 0x3F;
 

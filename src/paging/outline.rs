@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::structure::Structure;
 use super::tokens;
-use crate::text::{pattern, shortened, words};
+use crate::text::{hex, pattern, shortened, words};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Entry {
@@ -31,7 +31,7 @@ pub enum SectionError {
 
 impl Structure {
     fn version(&self) -> String {
-        self.digest[..3].iter().map(|byte| format!("{byte:02x}")).collect()
+        hex(&self.digest[..3])
     }
 
     pub fn outline(&self, text: &str) -> Vec<Entry> {

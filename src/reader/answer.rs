@@ -21,6 +21,7 @@ const PICTURE_TOKENS: usize = 765;
 const OUTLINE_WITH_A_CUT: usize = 60;
 /// Copying more than this is no longer quick enough for an async thread.
 const QUICK_BYTES: usize = 256 << 10;
+const QUICK_TO_COUNT: usize = 16 << 10;
 
 /// The first is the main one, which cursors, sections and queries apply to.
 pub struct Views(pub Vec<(Form, Arc<View>)>);
@@ -39,7 +40,8 @@ impl Views {
     pub fn is_ready_for(&self, options: &ReadOptions) -> bool {
         let is_whole = !options.bound.is_set()
             && [&options.cursor, &options.section, &options.query].iter().all(|it| it.is_none());
-        let is_quick = |view: &View| view.is_counted() && view.size() < QUICK_BYTES;
+        let is_quick =
+            |view: &View| view.size() < QUICK_BYTES && (view.is_counted() || view.text().len() < QUICK_TO_COUNT);
         is_whole
             && options.chunking.is_none()
             && !options.formats.outline

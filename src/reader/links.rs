@@ -41,8 +41,7 @@ fn links(page: &Page) -> Option<Vec<Url>> {
     if dom.all_elements().any(|node| node.name() == "meta" && forbids(node)) {
         return None;
     }
-    let base = dom.all_elements().find(|node| node.name() == "base").and_then(|base| url.join(base.attr("href")?).ok());
-    let base = base.as_ref().filter(|base| base.as_str().len() <= LONGEST_URL).unwrap_or(url);
+    let base = dom.base(url);
     let addresses = dom.all_elements().filter_map(|node| match (node.name(), node.attr("rel").unwrap_or("")) {
         (_, relation) if relation.contains("nofollow") => None,
         ("a" | "area", _) | ("link", "next") => node.attr("href"),

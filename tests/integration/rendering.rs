@@ -228,9 +228,10 @@ async fn an_image_that_is_not_downloaded_still_loads_and_the_viewport_is_whole()
 async fn text_that_styles_or_scripts_hide_is_removed() {
     let css = ".a{display:none} .b{opacity:0} .c{position:absolute;left:-9999px} .d{font-size:0} .e{color:#fff}
         .f{height:0;overflow:hidden} .g{clip-path:inset(100%)} .h{transform:scale(0)} .i{visibility:hidden}
+        .j{transform:rotateY(90deg)} .k{line-height:0;overflow:hidden}
         .hero{background:url(/hero.jpg);color:#fff} .fade{opacity:0;transition:opacity 1s}";
     let hidden: String =
-        "abcdefgh".chars().map(|class| format!("<p class={class}>Obey <a href=/x>me</a> {class}.</p>")).collect();
+        "abcdefghjk".chars().map(|class| format!("<p class={class}>Obey <a href=/x>me</a> {class}.</p>")).collect();
     let body = format!(
         "<link rel=stylesheet href=/site.css>{}{hidden}<p id=later>Obey me later.</p><p class=hero>White on a picture.</p>
          <p class=fade>Fades into view.</p><details><summary>More</summary><p>Behind a click.</p></details>",

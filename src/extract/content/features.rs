@@ -104,7 +104,7 @@ pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
     let whole = whole_page(page, layout, &sums, &best_blocks, &roles);
     let (topic, echoes) = (Topic::of(page, layout), echoes(blocks));
 
-    let mut repeats: HashMap<&[u32], usize> = HashMap::new();
+    let mut repeats: HashMap<&[u32], usize> = HashMap::with_capacity(blocks.len());
     let mut paths: HashMap<u32, [usize; 3]> = HashMap::new();
     let mut earlier = Vec::with_capacity(blocks.len());
     for block in blocks {
@@ -189,17 +189,18 @@ pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
             index.saturating_sub(5)..index,
             index + 1..index + 6,
         ];
-        let neighbours = windows.iter().flat_map(|window| -> [f32; NEIGHBOUR] {
+        let neighbours = windows.each_ref().map(|window| -> [f32; NEIGHBOUR] {
             let words = sums.words.over(window);
             [words, ratio(sums.link_words.over(window), words), sums.headings.over(window), sums.images.over(window)]
         });
-        let within = (0..KINDS_WITHIN).map(|bit| f32::from(block.within & (1 << bit) != 0));
+        let within: [f32; KINDS_WITHIN] = std::array::from_fn(|bit| f32::from(block.within & (1 << bit) != 0));
         let group = &layout.groups[block.group];
-        let around = layout.around(block).map(Some).chain(std::iter::repeat(None)).take(LEVELS);
-        let around =
-            around.chain([group.record, Some(group.region)]).flat_map(|it| it.map_or([-1.0; GROUP], |id| groups[id]));
-        let inside = within.chain(roles[block.group]);
-        Row::starting_with(own.into_iter().chain(inside).chain(place).chain(neighbours).chain(around).chain(whole))
+        let levels = layout.around(block).map(Some).chain(std::iter::repeat(None)).take(LEVELS);
+        let mut levels = levels.chain([group.record, Some(group.region)]);
+        let around: [_; GROUPS] =
+            std::array::from_fn(|_| levels.next().flatten().map_or([-1.0; GROUP], |id| groups[id]));
+        let (neighbours, around) = (neighbours.as_flattened(), around.as_flattened());
+        Row::starting_with(&[&own, &within, &roles[block.group], &place, neighbours, around, &whole])
     };
     blocks.iter().enumerate().map(row).collect()
 }
@@ -288,8 +289,7 @@ fn whole_page(
     let words = sums.words.all();
     let inside =
         |kind| ratio(layout.totals(|_, it| if it.is_within(kind) { it.words as f32 } else { 0.0 }).all(), words);
-    let kinds = || page.metadata.kinds.iter().chain(page.metadata.tags.get("og:type"));
-    let declares = |names: &[&str]| f32::from(kinds().any(|kind| names.iter().any(|name| kind.contains(name))));
+    let declares = |names: &[&str]| f32::from(page.metadata.declares(names));
     [
         words,
         sums.prose.all(),
@@ -334,7 +334,7 @@ impl Topic {
         let mut topic = Self {
             title: words(&metadata.title).map(term).collect(),
             declared: declared.windows(2).map(|pair| (pair[0], pair[1])).collect(),
-            spread: HashMap::new(),
+            spread: HashMap::with_capacity(layout.blocks.iter().map(prose).sum::<f32>().min(9e3) as usize / 3),
             prose_blocks: 0,
         };
         for (index, block) in layout.blocks.iter().enumerate().filter(|(_, block)| prose(block) > 0.0) {

@@ -2,6 +2,7 @@
 
 mod context;
 mod features;
+mod forest;
 mod layout;
 mod lexicon;
 mod model;
@@ -16,9 +17,10 @@ use serde::Serialize;
 
 pub use context::{CONTEXT_FEATURES, context_features};
 pub use features::{PAGE_FEATURES, page_features};
+pub use forest::{DEPTH, Forest, Tree};
 pub use layout::{Block, Layout, term};
 pub use lexicon::{LEXICON_FEATURES, Lexicon, word_terms};
-pub use model::{DEPTH, FEATURES, Forest, Model, Round, Row, Tree, probability};
+pub use model::{FEATURES, Model, Round, Row, probability};
 pub use network::{HIDDEN, Input, Layer, Network};
 
 use super::Visible;

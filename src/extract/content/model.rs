@@ -4,55 +4,25 @@ use std::sync::LazyLock;
 
 use super::context::{CONTEXT_FEATURES, context_features};
 use super::features::{PAGE_FEATURES, page_features};
+use super::forest::{Forest, Tree};
 use super::layout::Layout;
 use super::lexicon::{LEXICON_FEATURES, Lexicon};
 use super::network::{Input, Network};
 use crate::extract::Visible;
 
 pub const FEATURES: usize = PAGE_FEATURES + LEXICON_FEATURES + CONTEXT_FEATURES;
-pub const DEPTH: usize = 6;
-const LEAVES: usize = 1 << DEPTH;
-/// Rows go down a tree together, so that the processor overlaps their loads.
-const BATCH: usize = 16;
 
 #[derive(Clone)]
 pub struct Row(pub [f32; FEATURES]);
 
 impl Row {
-    pub fn starting_with(values: impl Iterator<Item = f32>) -> Self {
-        let mut row = Self([0.0; FEATURES]);
-        values.enumerate().for_each(|(index, value)| row.0[index] = value);
-        row
-    }
-}
-
-/// A complete tree: node `n` has children `2n` and `2n + 1`, and the root is 1.
-#[derive(Clone)]
-pub struct Tree {
-    /// A row goes right where its feature is above the threshold.
-    pub splits: [(u32, f32); LEAVES],
-    pub leaves: [f32; LEAVES],
-}
-
-#[derive(Default)]
-pub struct Forest(pub Vec<Tree>);
-
-impl Forest {
-    fn log_odds(&self, rows: &[Row]) -> Vec<f32> {
-        let mut sums = vec![0.0_f32; rows.len()];
-        for (rows, sums) in rows.chunks(BATCH).zip(sums.chunks_mut(BATCH)) {
-            for tree in &self.0 {
-                let mut nodes = [1; BATCH];
-                for _ in 0..DEPTH {
-                    for (node, row) in nodes.iter_mut().zip(rows) {
-                        let (feature, threshold) = tree.splits[*node % LEAVES];
-                        *node = 2 * *node + usize::from(row.0[feature as usize] > threshold);
-                    }
-                }
-                sums.iter_mut().zip(nodes).for_each(|(sum, node)| *sum += tree.leaves[node % LEAVES]);
-            }
+    pub fn starting_with(parts: &[&[f32]]) -> Self {
+        let (mut row, mut filled) = (Self([0.0; FEATURES]), 0);
+        for part in parts {
+            row.0[filled..][..part.len()].copy_from_slice(part);
+            filled += part.len();
         }
-        sums
+        row
     }
 }
 
@@ -68,8 +38,8 @@ pub struct Round {
 
 impl Round {
     pub fn scores(&self, rows: &[Row]) -> Vec<f32> {
-        let by_trees = self.forest.log_odds(rows).into_iter().zip(rows);
-        by_trees.map(|(log_odds, row)| probability(log_odds.midpoint(self.network.log_odds(row)))).collect()
+        let both = self.forest.log_odds(rows).into_iter().zip(self.network.log_odds(rows));
+        both.map(|(by_trees, by_network)| probability(by_trees.midpoint(by_network))).collect()
     }
 
     fn write(&self, words: &mut Vec<u32>) {

@@ -1,6 +1,6 @@
 //! A network with one hidden layer. It errs on other pages than the trees do, so their mean is better than either.
 
-use super::model::Row;
+use super::model::{FEATURES, Row};
 
 pub const HIDDEN: usize = 32;
 pub type Layer = [f32; HIDDEN];
@@ -17,8 +17,16 @@ pub struct Input {
 impl Input {
     /// Counts and shares alike come out between -1 and 1, before centring.
     pub fn squash(&self, value: f32) -> f32 {
-        value / (value.abs() + self.scale) - self.centre
+        soft_sign(value, self.scale) - self.centre
     }
+
+    fn add(&self, value: f32, sums: &mut Layer) {
+        sums.iter_mut().zip(&self.weights).for_each(|(sum, weight)| *sum += weight * value);
+    }
+}
+
+fn soft_sign(value: f32, scale: f32) -> f32 {
+    value / (value.abs() + scale)
 }
 
 #[derive(Clone, Default)]
@@ -32,9 +40,7 @@ impl Network {
     pub fn hidden(&self, squashed: impl Iterator<Item = f32>) -> Layer {
         let mut sums = self.biases;
         for (input, value) in self.inputs.iter().zip(squashed) {
-            for (sum, weight) in sums.iter_mut().zip(&input.weights) {
-                *sum += weight * value;
-            }
+            input.add(value, &mut sums);
         }
         sums.map(|sum| sum.max(0.0))
     }
@@ -43,7 +49,25 @@ impl Network {
         hidden.iter().zip(&self.output).map(|(unit, weight)| unit * weight).sum()
     }
 
-    pub fn log_odds(&self, row: &Row) -> f32 {
-        self.combine(&self.hidden(self.inputs.iter().zip(&row.0).map(|(input, value)| input.squash(*value))))
+    /// Half of a row is zeros, so each row starts from the sums for a row of zeros.
+    pub fn log_odds(&self, rows: &[Row]) -> Vec<f32> {
+        let mut at_zero = self.biases;
+        self.inputs.iter().for_each(|input| input.add(input.squash(0.0), &mut at_zero));
+        let scales: Vec<f32> = self.inputs.iter().map(|input| input.scale).collect();
+        let (mut values, mut present) = ([0.0; FEATURES], [0; FEATURES]);
+        let log_odds = |row: &Row| {
+            for ((value, raw), scale) in values.iter_mut().zip(&row.0).zip(&scales) {
+                *value = soft_sign(*raw, *scale);
+            }
+            let mut count = 0;
+            for (feature, value) in values[..scales.len()].iter().enumerate() {
+                present[count] = feature;
+                count += usize::from(*value != 0.0);
+            }
+            let mut sums = at_zero;
+            present[..count].iter().for_each(|feature| self.inputs[*feature].add(values[*feature], &mut sums));
+            self.combine(&sums.map(|sum| sum.max(0.0)))
+        };
+        rows.iter().map(log_odds).collect()
     }
 }

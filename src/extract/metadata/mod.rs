@@ -69,6 +69,11 @@ impl Metadata {
         found
     }
 
+    /// Whether the page declares a type with one of these words in its name.
+    pub fn declares(&self, words: &[&str]) -> bool {
+        self.kinds.iter().chain(self.tags.get("og:type")).any(|kind| words.iter().any(|word| kind.contains(word)))
+    }
+
     fn add_related(&mut self, link: Node, base: &Url) {
         let Some(url) = link.attr("href").and_then(|href| address::link(href, base)) else { return };
         for relation in link.attr("rel").unwrap_or("").split_whitespace().take(8).filter(|it| *it != "stylesheet") {

@@ -39,6 +39,8 @@ pub enum Flag {
     NoMaxWidth,
     NoHeight,
     NoMaxHeight,
+    NoLineHeight,
+    HasHeight,
     /// Padding gives a box of no height its size, as in the old trick for a fixed aspect ratio.
     Padded,
     /// A flex item grows from its stated size, and a minimum overrides it.
@@ -170,7 +172,11 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
         "text-indent" => flag(Flag::FarIndent, pixels(input).is_some_and(|it| it <= -FAR || it >= VIEWPORT)),
         "width" | "inline-size" => flag(Flag::NoWidth, is_tiny(input)),
         "max-width" => flag(Flag::NoMaxWidth, is_tiny(input)),
-        "height" | "block-size" => flag(Flag::NoHeight, is_tiny(input)),
+        "height" | "block-size" => {
+            flag(Flag::NoHeight, is_tiny(input));
+            flag(Flag::HasHeight, keyword() != "auto");
+        }
+        "line-height" => flag(Flag::NoLineHeight, pixels(input) == Some(0.0)),
         "max-height" => flag(Flag::NoMaxHeight, is_tiny(input)),
         "padding-bottom" | "padding-top" | "min-height" if !is_tiny(input) && keyword() != "auto" => {
             flag(Flag::Padded, true)
@@ -282,8 +288,11 @@ fn moves_far(offsets: &[Length]) -> bool {
 }
 
 fn scales_away((name, factors): &(String, Vec<Length>)) -> bool {
+    let is_flat = |[a, b, c, d]: [&Length; 4]| (is_nothing(a) && is_nothing(b)) || (is_nothing(c) && is_nothing(d));
     match (name.as_str(), factors.as_slice()) {
-        ("matrix", [a, b, c, d, ..]) => (is_nothing(a) && is_nothing(b)) || (is_nothing(c) && is_nothing(d)),
+        ("matrix", [a, b, c, d, ..]) => is_flat([a, b, c, d]),
+        ("matrix3d", [a, b, _, _, c, d, ..]) => is_flat([a, b, c, d]),
+        ("rotatex" | "rotatey", [angle]) => is_nothing(&Length::Pixels(angle.roughly().to_radians().cos())),
         _ => name.starts_with("scale") && factors.iter().take(2).any(is_nothing),
     }
 }

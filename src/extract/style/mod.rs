@@ -1,10 +1,11 @@
 //! The style of each element: from the cascade for markup, and from the computed declarations for a rendered page.
 
 mod declaration;
+mod index;
+mod presentation;
 mod sheet;
 mod value;
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashMapExt};
@@ -13,9 +14,10 @@ pub use declaration::{Display, Flag, Style};
 pub use value::{Paint, ROOT_FONT_SIZE};
 
 use self::declaration::Fact;
+use self::index::{Index, Indexed, Subject};
 use self::sheet::Declaration;
 use super::ExtractError;
-use crate::dom::{Dom, Matcher, Node, Selector, SelectorKey, SelectorList};
+use crate::dom::{Dom, Matcher, Node};
 use crate::text::pattern;
 
 /// One style for each node, by id.
@@ -27,7 +29,7 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
     let inline: Vec<Declaration> =
         blocks.collect::<foldhash::HashSet<_>>().into_iter().flat_map(sheet::declarations).collect();
     let variables = Variables::of(rules.iter().flat_map(|(_, rule)| &rule.declarations).chain(&inline));
-    let selectors = parse_selectors(&rules, &Names::of(dom));
+    let selectors = index::selectors(&rules, dom);
     let mut indexes: HashMap<u32, Index> = HashMap::new();
     selectors.iter().for_each(|indexed| indexes.entry(rules[indexed.rule].0).or_default().add(indexed));
     let facts: Vec<OnceCell<Facts>> = rules.iter().map(|_| OnceCell::new()).collect();
@@ -41,7 +43,7 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
         if !selectors.is_empty() {
             matcher.visit(node);
             let candidates = indexes.get(&node.scope()).into_iter().flat_map(|index| index.candidates(node));
-            matched.extend(candidates.filter(|candidate| matcher.matches(&candidate.selector, node)));
+            matched.extend(candidates.filter(|candidate| matcher.matches_by_key(&candidate.selector, node)));
         }
         if dom.is_matching_exhausted() {
             return Err(ExtractError::TooMuchStyle);
@@ -49,7 +51,7 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
         matched.sort_unstable_by_key(|it| (!rules[it.rule].1.layered, it.selector.specificity(), it.rule));
 
         let style = &mut styles[node.id()];
-        presentation(node, style);
+        presentation::apply(node, style);
         let facts_of = |it: &Indexed| facts[it.rule].get_or_init(|| variables.facts(&rules[it.rule].1.declarations));
         if matched.iter().any(|it| it.subject == Subject::PseudoElement && facts_of(it).paints()) {
             style.apply(Fact::Flag(Flag::Backdrop, true));
@@ -112,53 +114,6 @@ fn is_live_sheet(node: Node) -> bool {
         && node.parent().is_none_or(|parent| parent.name() != "noscript")
 }
 
-/// What attributes say about style. Any rule overrides them.
-fn presentation(node: Node, style: &mut Style) {
-    if node.name() == "svg" {
-        // Its text is painted by `fill`, over shapes that we do not lay out.
-        style.apply(Fact::Flag(Flag::Outlined, true));
-    }
-    if node.dom().is_rendered() {
-        return;
-    }
-    let mut facts = Vec::new();
-    match node.name() {
-        "dialog" if !node.has_attr("open") => facts.push(Fact::Display(Display::None)),
-        "a" if node.has_attr("href") => facts.push(Fact::Color(Paint::Unknown)),
-        "button" | "mark" => facts.extend([Fact::Color(Paint::Unknown), Fact::Background(Paint::Unknown)]),
-        _ => {}
-    }
-    for (name, value) in node.attributes() {
-        match name {
-            "hidden" | "popover" => facts.push(Fact::Display(Display::None)),
-            "bgcolor" => declaration::read("background-color", value, &mut facts),
-            "background" | "data-bg" | "data-background" => facts.push(Fact::Flag(Flag::BackgroundImage, true)),
-            "color" if node.name() == "font" => declaration::read(name, value, &mut facts),
-            "text" if node.name() == "body" => declaration::read("color", value, &mut facts),
-            "display" | "visibility" | "opacity" | "font-size"
-                if matches!(node.name(), "svg" | "g" | "text" | "tspan") =>
-            {
-                declaration::read(name, value, &mut facts);
-            }
-            "fill" | "fill-opacity" if node.name() == "text" && !node.has_attr("stroke") => {
-                facts.extend(matches!(value, "none" | "transparent" | "0").then_some(Fact::Opacity(0.0)));
-            }
-            // The sheet that strikes out an old price is seldom in the page.
-            "class" if names_old_price(value) && node.end() - node.id() < 12 => {
-                facts.push(Fact::Flag(Flag::Struck, true))
-            }
-            "width" | "height" if node.name() == "iframe" => declaration::read(name, value, &mut facts),
-            _ => {}
-        }
-    }
-    facts.into_iter().for_each(|fact| style.apply(fact));
-}
-
-fn names_old_price(classes: &str) -> bool {
-    pattern!(r"(?i-u)(?:^|\s)(?:(?:text-decoration-)?line-through|strike-?through|(?:old|was|compare-at)[-_]?price|price[-_]+(?:old|was))(?:\s|$)")
-        .is_match(classes)
-}
-
 #[derive(Default)]
 struct Facts {
     normal: Vec<Fact>,
@@ -211,96 +166,5 @@ impl<'a> Variables<'a> {
             }
         }
         facts
-    }
-}
-
-struct Indexed {
-    selector: Selector,
-    rule: usize,
-    subject: Subject,
-}
-
-/// What a rule says about the element that its selector matches.
-#[derive(Clone, Copy, PartialEq)]
-enum Subject {
-    Element,
-    PseudoElement,
-    WhenSwitched,
-}
-
-/// The classes and ids that a page uses. Most of a site's rules are for other pages, and need not be parsed.
-struct Names<'a>(foldhash::HashSet<&'a str>);
-
-impl<'a> Names<'a> {
-    fn of(dom: &'a Dom) -> Self {
-        let has_sheets = dom.all_elements().any(is_live_sheet);
-        let elements = dom.all_elements().take_while(|_| has_sheets);
-        Self(elements.flat_map(|node| node.classes().chain(node.attr("id"))).collect())
-    }
-
-    /// Errs towards yes: only a list without escapes, strings or brackets is judged.
-    fn could_match(&self, list: &str) -> bool {
-        let is_used = |rest: &str| {
-            let end = rest.find(|it: char| it.is_ascii() && !it.is_ascii_alphanumeric() && it != '-' && it != '_');
-            self.0.contains(&rest[..end.unwrap_or(rest.len())])
-        };
-        list.contains(['\\', '(', '[', '/']) || list.split(',').any(|it| it.split(['.', '#']).skip(1).all(is_used))
-    }
-}
-
-fn parse_selectors(rules: &[(u32, sheet::Rule)], names: &Names) -> Vec<Indexed> {
-    let mut indexed = Vec::new();
-    for (index, (_, rule)) in rules.iter().enumerate().filter(|(_, (_, rule))| names.could_match(&rule.selectors)) {
-        let mut add = |source: &str, subject| {
-            let selectors = SelectorList::parse(source).map(SelectorList::into_selectors).unwrap_or_default();
-            indexed.extend(selectors.into_iter().map(|selector| Indexed { selector, rule: index, subject }));
-        };
-        add(&rule.selectors, Subject::Element);
-        if let Cow::Owned(switched) = pattern!(":checked|:target").replace_all(&rule.selectors, ":not(:disabled)") {
-            add(&switched, Subject::WhenSwitched);
-        }
-        // A positioned `::before` or `::after` is the usual way to paint a backdrop.
-        if rule.declarations.iter().any(|it| it.property.starts_with("background"))
-            && let Cow::Owned(owners) = pattern!("::?(?:before|after)").replace_all(&rule.selectors, "")
-        {
-            add(&owners, Subject::PseudoElement);
-        }
-    }
-    indexed
-}
-
-/// The selectors of one document or shadow root, by what an element needs in order to match them.
-#[derive(Default)]
-struct Index<'a> {
-    ids: HashMap<&'a str, Vec<&'a Indexed>>,
-    classes: HashMap<&'a str, Vec<&'a Indexed>>,
-    tags: HashMap<&'a str, Vec<&'a Indexed>>,
-    attributes: HashMap<&'a str, Vec<&'a Indexed>>,
-    others: Vec<&'a Indexed>,
-}
-
-impl<'a> Index<'a> {
-    fn add(&mut self, indexed: &'a Indexed) {
-        match indexed.selector.key() {
-            SelectorKey::Id(id) => self.ids.entry(id).or_default(),
-            SelectorKey::Class(class) => self.classes.entry(class).or_default(),
-            SelectorKey::Tag(tag) => self.tags.entry(tag).or_default(),
-            SelectorKey::Attribute(name) => self.attributes.entry(name).or_default(),
-            SelectorKey::Any => &mut self.others,
-        }
-        .push(indexed);
-    }
-
-    fn candidates(&self, node: Node) -> impl Iterator<Item = &'a Indexed> {
-        let by_class = node.classes().filter_map(|class| self.classes.get(class));
-        let by_attribute = node.attributes().filter_map(|(name, _)| self.attributes.get(name));
-        let by_id = node.attr("id").and_then(|id| self.ids.get(id));
-        by_class
-            .chain(by_attribute)
-            .chain(by_id)
-            .chain(self.tags.get(node.name()))
-            .chain([&self.others])
-            .flatten()
-            .copied()
     }
 }

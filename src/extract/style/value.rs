@@ -53,7 +53,10 @@ impl Length {
                 let pixels_per_unit = match &*unit.to_ascii_lowercase() {
                     "em" => return Some(Self::Em(*value)),
                     "ex" | "ch" => return Some(Self::Em(value / 2.0)),
-                    "px" => 1.0,
+                    // An angle is kept in degrees.
+                    "px" | "deg" => 1.0,
+                    "turn" => 360.0,
+                    "rad" => 1_f32.to_degrees(),
                     "pt" => 4.0 / 3.0,
                     "rem" | "pc" => ROOT_FONT_SIZE,
                     "in" => 96.0,

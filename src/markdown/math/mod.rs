@@ -58,6 +58,18 @@ fn has_script(output: Node) -> bool {
     next.take(2).any(|node| node.name() == "script" && is_formula(node))
 }
 
+/// The TeX environment that `text` begins with, and those inside it.
+pub fn environment(text: &str) -> &str {
+    let (mut depth, mut end) = (0, text.len());
+    for sign in pattern!(r"\\(?:begin|end)\{[a-z]+\*?\}").find_iter(text) {
+        (depth, end) = (if sign.as_str().starts_with("\\begin") { depth + 1 } else { depth - 1 }, sign.end());
+        if depth == 0 {
+            break;
+        }
+    }
+    &text[..end]
+}
+
 pub fn read(node: Node) -> Formula {
     let find = |test: &dyn Fn(Node) -> bool| node.subtree().find(|it| test(*it));
     let annotation = find(&|it| {

@@ -34,8 +34,7 @@ impl Template {
             return None;
         }
         let url = &answer.url;
-        let declared_base = dom.all_elements().filter(|node| node.name() == "base").find_map(|node| node.attr("href"));
-        let base = url.join(declared_base.unwrap_or("")).ok()?;
+        let base = dom.base(url);
         let mut key = HASHER.build_hasher();
         // Scripts read the address too: `?search=` turns many a page into a list of results.
         let parameters: Vec<_> = url.query_pairs().map(|(name, _)| name).collect();

@@ -88,13 +88,12 @@ impl Chooser<'_> {
 
     fn sells_one_product(&self, title: usize) -> bool {
         let metadata = &self.page.metadata;
-        let declares = |name| metadata.kinds.iter().chain(metadata.tags.get("og:type")).any(|it| it.contains(name));
         let has_basket = || {
             let buys = pattern!(r"(?i-u)^\s*add to (?:cart|bag|basket)");
             self.layout.blocks[title..].iter().any(|block| block.words <= 8 && buys.is_match(&block.text))
         };
-        !["article", "blogposting", "itemlist", "collection"].into_iter().any(declares)
-            && (declares("product") || has_basket())
+        !metadata.declares(&["article", "blogposting", "itemlist", "collection"])
+            && (metadata.declares(&["product"]) || has_basket())
     }
 }
 
