@@ -4,6 +4,7 @@ use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::sync::{Arc, Mutex};
 
+use axum::serve::Listener;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
@@ -74,8 +75,8 @@ impl Gateway {
     /// Judges a page that is about to load. After a public one, nothing private can be reached.
     /// Returns whether it is public.
     pub async fn admit_page(&self, url: &Url) -> Result<bool, EgressError> {
-        let (egress, route) = (&self.shared.egress, self.route());
-        let is_public = egress.judge(&egress.check_document(url, &route)?, &route).await?.is_public;
+        let route = self.route();
+        let is_public = self.shared.egress.judge_document(url, &route).await?.is_public;
         if is_public {
             self.set_route(Route { public_only: true, ..route });
         }
@@ -94,9 +95,11 @@ impl Drop for Gateway {
     }
 }
 
-async fn serve(listener: TcpListener, shared: Arc<Shared>) {
+async fn serve(mut listener: TcpListener, shared: Arc<Shared>) {
     let mut connections = JoinSet::new();
-    while let Ok((client, _)) = listener.accept().await {
+    loop {
+        // It waits out errors such as a full file table, which pass.
+        let (client, _) = Listener::accept(&mut listener).await;
         while connections.try_join_next().is_some() {}
         if connections.len() < MAX_CONNECTIONS {
             let ended = shared.all_ended.locked().clone();
@@ -112,7 +115,9 @@ async fn relay(mut client: TcpStream, shared: Arc<Shared>) -> io::Result<()> {
     let route = shared.route.locked().clone().ok_or(io::ErrorKind::PermissionDenied)?;
     let record = |error: EgressError| {
         let mut failures = shared.failures.locked();
-        failures.truncate(MAX_FAILURES_KEPT);
+        if failures.len() == MAX_FAILURES_KEPT {
+            failures.remove(0);
+        }
         failures.push((place.clone(), error));
         io::Error::from(io::ErrorKind::ConnectionRefused)
     };

@@ -189,7 +189,7 @@ impl Egress {
     }
 
     async fn connect(&self, place: &Place, is_secure: bool, judged: Judged) -> Result<Stream, EgressError> {
-        match self.upstream.choose(place, is_secure, &judged) {
+        match self.upstream.choose(place, is_secure, &judged)? {
             Some(proxy) => {
                 let failed =
                     |cause: io::Error| EgressError::Proxy { place: place.to_string(), cause: cause.to_string() };

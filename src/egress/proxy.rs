@@ -118,8 +118,8 @@ type Handshake = BoxFuture<'static, Result<TokioIo<Stream>, BoxError>>;
 
 /// The operator's proxy: `--upstream-proxy`, else the usual variables.
 pub(super) struct Upstream {
-    http: Option<Proxy>,
-    https: Option<Proxy>,
+    http: Option<Result<Proxy, BadProxy>>,
+    https: Option<Result<Proxy, BadProxy>>,
     /// Intercepts whatever `NO_PROXY` does not list.
     exceptions: Matcher,
     /// A proxy from the environment is not meant for this machine's own servers.
@@ -135,7 +135,9 @@ impl Upstream {
         // Compose and CI files often set a variable to nothing.
         let filled = |name: &str| look_up(name).filter(|value| !value.is_empty());
         let variable = |name: &str| filled(name).or_else(|| filled(&name.to_lowercase()));
-        let proxy = |name| explicit.clone().or_else(|| variable(name).or_else(|| variable("ALL_PROXY"))?.parse().ok());
+        let proxy = |name| {
+            explicit.clone().map(Ok).or_else(|| Some(variable(name).or_else(|| variable("ALL_PROXY"))?.trim().parse()))
+        };
         Self {
             http: proxy("HTTP_PROXY"),
             https: proxy("HTTPS_PROXY"),
@@ -147,11 +149,17 @@ impl Upstream {
         }
     }
 
-    pub fn choose(&self, place: &Place, is_secure: bool, judged: &Judged) -> Option<&Proxy> {
-        let proxy = if is_secure { &self.https } else { &self.http }.as_ref()?;
+    /// A variable that cannot be read is an error: going direct could be just what the operator meant to prevent.
+    pub fn choose(&self, place: &Place, is_secure: bool, judged: &Judged) -> Result<Option<&Proxy>, EgressError> {
         let is_loopback = judged.addresses.iter().all(|address| address.ip().is_loopback());
-        self.exceptions.intercept(&format!("http://{place}").parse().ok()?)?;
-        (self.is_explicit || !is_loopback).then_some(proxy)
+        let is_excepted =
+            || format!("http://{place}").parse().is_ok_and(|uri| self.exceptions.intercept(&uri).is_none());
+        let (proxy, name) = if is_secure { (&self.https, "HTTPS_PROXY") } else { (&self.http, "HTTP_PROXY") };
+        let proxy = proxy.as_ref().filter(|_| (self.is_explicit || !is_loopback) && !is_excepted());
+        proxy.map(Result::as_ref).transpose().map_err(|why| EgressError::Proxy {
+            place: place.to_string(),
+            cause: format!("{name} or ALL_PROXY is not valid; {why}"),
+        })
     }
 }
 
@@ -166,7 +174,18 @@ mod tests {
             "ALL_PROXY" => Some("any.test:3128".into()),
             _ => Some(String::new()),
         });
-        let places = [upstream.https, upstream.http].map(|proxy| proxy.unwrap().place.to_string());
+        let places = [upstream.https, upstream.http].map(|proxy| proxy.unwrap().unwrap().place.to_string());
         assert_eq!(places, ["secure.test:3128", "any.test:3128"]);
+    }
+
+    #[test]
+    fn a_variable_that_is_not_valid_lets_nothing_go_direct() {
+        let upstream =
+            Upstream::in_environment(None, |name| (name == "HTTPS_PROXY").then(|| "htp://me:secret@a".into()));
+        let place = Place { host: Host::Domain("site.test".into()), port: 443 };
+        let at = |address: &str| Judged { addresses: vec![address.parse().unwrap()], is_public: true };
+        let message = upstream.choose(&place, true, &at("192.0.2.1:443")).unwrap_err().to_string();
+        assert!(message.contains("HTTPS_PROXY") && !message.contains("secret"), "{message}");
+        assert_eq!(upstream.choose(&place, true, &at("127.0.0.1:443")).unwrap(), None);
     }
 }
