@@ -104,10 +104,11 @@ fn page_of(url: &str) -> Option<String> {
 
 /// Without link targets, and without the roles, states and refs of a snapshot.
 fn without_markup(text: &str) -> String {
-    let markup = pattern!(
-        r"(?m)\]\((?:\\.|[^()\\\n]|\([^()\n]*\))*\)|^ *- [a-z]+\b|\[(?:[a-z]+=[^\]\n]*|checked|focused|selected)\]|<br>"
-    );
-    markup.replace_all(text, " ").into_owned()
+    let markup = pattern!(r"(?m)\]\((?:\\.|[^()\\\n]|\([^()\n]*\))*\)|<br>");
+    let of_snapshot = pattern!(r"(?m)^ *- [a-z]+\b|\[(?:[a-z]+=[^\]\n]*|checked|focused|selected)\]");
+    // In Markdown, what follows a dash is a word like any other.
+    let text = if text.contains("[ref=") { of_snapshot.replace_all(text, " ") } else { text.into() };
+    markup.replace_all(&text, " ").into_owned()
 }
 
 /// Words, whole numbers and the signs that change their meaning. Case, spacing and other punctuation do not count.
@@ -148,6 +149,7 @@ mod tests {
             ("https://a.com/p", "costs $19", false),
             ("https://a.com/p", "Team $49", false),
             ("https://a.com/p", "at 5%", false),
+            ("https://a.com/p", "- never costs $19.99", false),
             ("https://a.com/p", "The Pro plan … a month", false),
             ("https://a.com/p", "…", false),
             ("https://a.com/live", "Team €49", false),
