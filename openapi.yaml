@@ -2510,6 +2510,38 @@ paths:
                 type: object
         default:
           $ref: '#/components/responses/Failure'
+  /mcp:
+    post:
+      operationId: mcp
+      summary: The tools over MCP's Streamable HTTP. The protocol describes the messages, and its GET and DELETE
+      parameters: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required:
+              - jsonrpc
+              properties:
+                jsonrpc:
+                  const: '2.0'
+      responses:
+        '200':
+          description: Success
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                - jsonrpc
+                properties:
+                  jsonrpc:
+                    const: '2.0'
+            text/event-stream:
+              schema:
+                type: string
+        default:
+          $ref: '#/components/responses/Failure'
   /healthz:
     get:
       operationId: health

@@ -63,6 +63,7 @@ pub(super) fn document() -> Value {
     paths.extend(tool_routes(&mut types));
     paths.extend(session_routes(&mut types));
     paths.extend(agent_routes(&mut types));
+    paths.extend([mcp()]);
     paths.extend(status());
     let error = json!({"application/json": {"schema": types.of::<ErrorObject>()}, "text/plain": text(), "text/event-stream": text()});
     let causes: Vec<String> = FAILURES.iter().map(|(code, why)| format!("- {code}: {why}")).collect();
@@ -286,6 +287,13 @@ fn agent_routes(types: &mut Types) -> [(String, Value); 2] {
         ("/agent".into(), json!({"post": operation("ask", summary, Vec::new(), Some(body), answer)})),
         ("/agent/approvals/{id}".into(), json!({"post": decide})),
     ]
+}
+
+fn mcp() -> (String, Value) {
+    let summary = "The tools over MCP's Streamable HTTP. The protocol describes the messages, and its GET and DELETE";
+    let message = json!({"type": "object", "required": ["jsonrpc"], "properties": {"jsonrpc": {"const": "2.0"}}});
+    let answer = json!({"application/json": {"schema": message}, "text/event-stream": text()});
+    ("/mcp".into(), json!({"post": operation("mcp", summary, Vec::new(), Some(json_of(message)), answer)}))
 }
 
 fn status() -> [(String, Value); 4] {

@@ -1,4 +1,4 @@
-//! On whose behalf work is done. It travels with the task, because it only orders queues and never changes an answer.
+//! On whose behalf work is done. It travels with the task, because it only shares out capacity and tabs, and never changes what is read.
 
 use std::cell::OnceCell;
 use std::hash::BuildHasher;

@@ -1,7 +1,7 @@
 // The Ask view.
 import { byId, duration, link, make, number, preview, send, settingsOf, showBusy, showError } from "./shared.js";
 
-const ACTIONS = ["click", "type", "fill", "press_key", "select_option", "drag", "file_upload", "evaluate"].map((name) => `browser_${name}`);
+const ACTIONS = ["click", "type", "fill", "press_key", "hover", "select_option", "drag", "file_upload", "handle_dialog", "evaluate"].map((name) => `browser_${name}`);
 const ENDINGS = { answered: "Answered", out_of_turns: "Out of turns", out_of_budget: "Out of budget", timed_out: "Timed out" };
 let running = new AbortController();
 
