@@ -82,6 +82,10 @@ impl Evidence {
             self.is_withdrawn |= new.is_empty();
             self.suspect.extend(new);
         } else if !has_own_data {
+            // A page with something new in it has tested the rest as well as a sample would.
+            if !new.is_empty() {
+                self.run = 0;
+            }
             self.familiar.extend(new);
             if self.agreeing_pages.len() < AGREEMENTS_NEEDED {
                 self.agreeing_pages.insert(digest(page));
