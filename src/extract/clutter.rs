@@ -34,6 +34,8 @@ pub fn remove_unseen(dom: &Dom, options: &Options, removed: &mut Removed) {
         "video" | "audio" | "object" | "meter" | "progress" => {
             node.children().filter(|child| child.name() != "source").for_each(Node::remove);
         }
+        // The shapes of icons are a tenth of a page's elements, and no later pass needs to look at them.
+        "svg" if is_only_shapes(node) => node.children().for_each(Node::remove),
         "svg" | "g" => node.children().filter(|child| !child.is_element()).for_each(Node::remove),
         // SVG draws only the first alternative.
         "switch" => node.child_elements().skip(1).for_each(Node::remove),
@@ -57,6 +59,13 @@ pub fn remove_unseen(dom: &Dom, options: &Options, removed: &mut Removed) {
             None => removed.take(fallback, "notDisplayed"),
         }
     }
+}
+
+fn is_only_shapes(drawing: Node) -> bool {
+    // Stopping at an inner drawing keeps nested ones from being walked again and again.
+    let is_more =
+        |node: Node| matches!(node.name(), "a" | "svg") || node.as_text().is_some_and(|it| !it.trim().is_empty());
+    !drawing.descendants().skip(1).any(is_more)
 }
 
 /// The image beside a `<noscript>` that a script would turn into the one inside it.

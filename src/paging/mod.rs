@@ -27,8 +27,21 @@ pub fn tokens(text: &str) -> usize {
 /// The length in bytes and in tokens of each piece that the tokenizer takes on its own.
 fn pieces(text: &str) -> impl Iterator<Item = (usize, usize)> {
     let tokenizer = bpe_openai::cl100k_base();
-    let runs = tokenizer.split(text).flat_map(|piece| piece.as_bytes().chunks(LONGEST_RUN));
+    let mut rest = text;
+    let pieces = std::iter::from_fn(move || {
+        let piece = plain_word(rest).or_else(|| tokenizer.split(rest).next())?;
+        rest = &rest[piece.len()..];
+        Some(piece)
+    });
+    let runs = pieces.flat_map(|piece| piece.as_bytes().chunks(LONGEST_RUN));
     runs.map(|run| (run.len(), counted::remembering(run, |run| tokenizer.bpe.count(run))))
+}
+
+/// Most pieces are a space and some ASCII letters, and finding those needs no pattern.
+fn plain_word(text: &str) -> Option<&str> {
+    let letters = text.as_bytes().strip_prefix(b" ")?;
+    let length = letters.iter().position(|byte| !byte.is_ascii_alphabetic())?;
+    (length > 0 && letters[length].is_ascii()).then(|| &text[..=length])
 }
 
 /// How many bytes at the start of a piece that is too long take no more than `most` tokens.

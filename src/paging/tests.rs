@@ -316,3 +316,13 @@ fn a_query_gives_whole_rows_under_their_header() {
     let found = query(&text, &Structure::of(&text, Syntax::Markdown), 0..text.len(), "w7w", chars(700)).unwrap();
     assert!(found.text.contains(&format!("{TABLE_HEAD}{}", row(7))), "{}", found.text);
 }
+
+#[test]
+fn the_count_is_the_tokenizers_own() {
+    let pieces = [" tide", " é", "é", "'s", " ", "  ", "\n", "\r\n", "1234", ".", " (", "語", "A", "\u{A0}", "'LL"];
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..2_000 {
+        let text: String = (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        assert_eq!(tokens(&text), bpe_openai::cl100k_base().count(&text), "{text:?}");
+    }
+}

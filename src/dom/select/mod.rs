@@ -22,10 +22,12 @@ const MOST_COMBINATORS: usize = 250;
 const MOST_STEPS: usize = 50_000_000;
 const MOST_STEPS_FOR_A_NODE: usize = 100;
 
+type Parsed = selectors::parser::Selector<Grammar>;
+
 pub struct SelectorList(Vec<Selector>);
 
 pub struct Selector {
-    parsed: selectors::parser::Selector<Grammar>,
+    parsed: Parsed,
     ancestors: AncestorHashes,
 }
 
@@ -45,11 +47,12 @@ impl SelectorList {
         }
         let mut input = cssparser::Parser::new(source);
         let list = selectors::SelectorList::parse(&Grammar, &mut input, ParseRelative::No).ok()?;
-        let selector = |parsed: &selectors::parser::Selector<Grammar>| Selector {
+        let selector = |parsed: &Parsed| Selector {
             ancestors: AncestorHashes::new(parsed, QuirksMode::NoQuirks),
             parsed: parsed.clone(),
         };
-        Some(Self(list.slice().iter().map(selector).collect()))
+        // A pseudo-element is not among our nodes.
+        Some(Self(list.slice().iter().filter(|it| !it.has_pseudo_element()).map(selector).collect()))
     }
 
     pub fn into_selectors(self) -> Vec<Selector> {
@@ -122,7 +125,7 @@ impl Selector {
     }
 
     pub fn key(&self) -> SelectorKey<'_> {
-        let keys = self.parsed.iter().filter_map(|component| match component {
+        let keys = compound(&self.parsed).filter_map(|component| match component {
             Component::ID(id) => Some((0, SelectorKey::Id(&id.0))),
             Component::Class(class) => Some((1, SelectorKey::Class(&class.0))),
             Component::AttributeInNoNamespace { local_name, .. }
@@ -134,6 +137,15 @@ impl Selector {
         });
         keys.min_by_key(|(rarity, _)| *rarity).map_or(SelectorKey::Any, |(_, key)| key)
     }
+}
+
+/// What the selector asks of the element itself, with what a lone `:is` or `:where` asks of it.
+fn compound(selector: &Parsed) -> impl Iterator<Item = &Component<Grammar>> {
+    let inner = selector.iter().filter_map(|component| match component {
+        Component::Is(list) | Component::Where(list) if list.len() == 1 => Some(list.slice()[0].iter()),
+        _ => None,
+    });
+    selector.iter().chain(inner.flatten())
 }
 
 /// Matches elements that are visited in document order, rejecting most selectors by a filter of their ancestors.

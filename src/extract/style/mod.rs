@@ -17,7 +17,7 @@ use self::declaration::Fact;
 use self::index::{Index, Indexed, Subject};
 use self::sheet::Declaration;
 use super::ExtractError;
-use crate::dom::{Dom, Matcher, Node};
+use crate::dom::{Dom, Matcher, Node, SelectorKey};
 use crate::text::pattern;
 
 /// One style for each node, by id.
@@ -31,8 +31,13 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
     let variables = Variables::of(rules.iter().flat_map(|(_, rule)| &rule.declarations).chain(&inline));
     let selectors = index::selectors(&rules, dom);
     let mut indexes: HashMap<u32, Index> = HashMap::new();
-    selectors.iter().for_each(|indexed| indexes.entry(rules[indexed.rule].0).or_default().add(indexed));
     let facts: Vec<OnceCell<Facts>> = rules.iter().map(|_| OnceCell::new()).collect();
+    let facts_of = |it: &Indexed| facts[it.rule].get_or_init(|| variables.facts(&rules[it.rule].1.declarations));
+    // A selector with no class or id is tried on many elements, so it is worth asking first whether its rule says anything.
+    let is_rare = |it: &Indexed| matches!(it.selector.key(), SelectorKey::Id(_) | SelectorKey::Class(_));
+    for indexed in selectors.iter().filter(|it| is_rare(it) || facts_of(it).matter_to(it.subject)) {
+        indexes.entry(rules[indexed.rule].0).or_default().add(indexed);
+    }
 
     let mut own_facts: HashMap<&str, Facts> = HashMap::new();
     let mut styles = vec![Style::default(); dom.node_count()];
@@ -52,7 +57,6 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
 
         let style = &mut styles[node.id()];
         presentation::apply(node, style);
-        let facts_of = |it: &Indexed| facts[it.rule].get_or_init(|| variables.facts(&rules[it.rule].1.declarations));
         if matched.iter().any(|it| it.subject == Subject::PseudoElement && facts_of(it).paints()) {
             style.apply(Fact::Flag(Flag::Backdrop, true));
         }
@@ -121,6 +125,14 @@ struct Facts {
 }
 
 impl Facts {
+    fn matter_to(&self, subject: Subject) -> bool {
+        match subject {
+            Subject::Element => !self.normal.is_empty() || !self.important.is_empty(),
+            Subject::PseudoElement => self.paints(),
+            Subject::WhenSwitched => self.shows(),
+        }
+    }
+
     fn shows(&self) -> bool {
         self.normal.iter().chain(&self.important).any(|fact| match *fact {
             Fact::Display(display) => display != Display::None,

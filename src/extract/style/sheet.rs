@@ -15,7 +15,7 @@ const LONGEST_NESTED_SELECTOR: usize = 2_000;
 const DEEPEST_BLOCK: usize = 16;
 
 pub struct Declaration<'a> {
-    pub property: Cow<'a, str>,
+    pub property: CowRcStr<'a>,
     pub value: &'a str,
     pub important: bool,
 }
@@ -86,9 +86,10 @@ impl<'a> DeclarationParser<'a> for Reader<'a> {
             return Err(ParseError::unexpected_token());
         }
         let marked = value.rsplit_once('!').filter(|(_, mark)| mark.trim().eq_ignore_ascii_case("important"));
-        let property = if name.starts_with("--") { name.to_string() } else { name.to_ascii_lowercase() };
+        let is_as_written = name.starts_with("--") || !name.bytes().any(|it| it.is_ascii_uppercase());
+        let property = if is_as_written { name } else { name.to_ascii_lowercase().into() };
         let (value, important) = marked.map_or((value, false), |(value, _)| (value, true));
-        self.declarations.push(Declaration { property: property.into(), value, important });
+        self.declarations.push(Declaration { property, value, important });
         Ok(())
     }
 }
