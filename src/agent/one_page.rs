@@ -17,7 +17,7 @@ const MODEL_TIME: Duration = Duration::from_secs(120);
 
 /// A read, with whatever its options ask of the model.
 pub async fn read(toolbox: &Toolbox, source: Source, mut options: ReadOptions) -> Result<Reading, Failure> {
-    let has_task = options.instruction.is_some() || options.json_schema.is_some();
+    let has_task = options.has_task();
     let model = match toolbox.model() {
         Ok(model) if has_task || options.wants_captions => model,
         Err(error) if has_task => {
@@ -35,6 +35,16 @@ pub async fn read(toolbox: &Toolbox, source: Source, mut options: ReadOptions) -
             return Ok(toolbox.reader.read(source, options).await?);
         }
     };
+    Box::pin(read_with(model, toolbox, source, options)).await
+}
+
+async fn read_with(
+    model: &Model,
+    toolbox: &Toolbox,
+    source: Source,
+    mut options: ReadOptions,
+) -> Result<Reading, Failure> {
+    let has_task = options.has_task();
     let shape = options.json_schema.take().map(|schema| Shape::new("jsonSchema", schema)).transpose()?;
     if has_task && options.chunking.is_some() {
         return Err(Fault::BadRequest("markdownChunking")

@@ -73,8 +73,10 @@ pub fn router(toolbox: Arc<Toolbox>, access: Access, limits: Limits, stopping: C
         .route("/mcp", any(mcp::handle).layer(Extension(mcp::Endpoint::new(toolbox.clone(), stopping))))
         .route("/playground/preview", post(playground::render))
         .merge(sessions)
-        .route_layer(from_fn_with_state(limits, admission::admit))
-        .route_layer(from_fn_with_state(Arc::new(access), access::check));
+        .route_layer((
+            from_fn_with_state(Arc::new(access), access::check),
+            from_fn_with_state(limits, admission::admit),
+        ));
     let router = guarded
         .merge(playground::files())
         .route("/openapi.json", get(async || axum::Json(openapi::document())))

@@ -7,9 +7,9 @@ use percent_encoding::percent_decode_str;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
+use super::cache::Validators;
 use super::options::{EngineChoice, LoadOptions};
 use super::page::{Body, Page};
-use super::revalidate::Validators;
 use super::{ReadError, Reader, Target, adaptive};
 use crate::browser::{BrowserError, INSTALL_HINT, Job, Rendered, Replay};
 use crate::fetch::{FetchError, Fetched};

@@ -3,18 +3,16 @@
 mod adaptive;
 mod answer;
 mod cache;
+mod convert;
 mod cursor;
 mod data;
-mod entry;
 mod error;
 mod image;
 mod links;
 mod load;
 pub mod options;
 mod page;
-mod revalidate;
 mod robots;
-mod shared;
 mod target;
 mod view;
 pub mod worker;
@@ -25,12 +23,12 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use futures_util::FutureExt;
 
+pub use cache::SharedCache;
 pub use cursor::Cursor;
 pub use data::{Data, Links, Usage};
 pub use error::ReadError;
 pub use options::ReadOptions;
 pub use page::Engine;
-pub use shared::SharedCache;
 pub use target::Target;
 
 use self::adaptive::Families;
@@ -39,7 +37,7 @@ use self::cache::{Cache, Key};
 use self::load::{Deadline, Load};
 use self::page::{Body, Page};
 use self::robots::Robots;
-use self::view::{Form, View, ViewOptions};
+use self::view::{View, ViewOptions};
 use crate::browser::{self, Browser};
 use crate::egress::Egress;
 use crate::extract::Verdict;
@@ -88,6 +86,20 @@ impl Source {
             Self::Url(target) => Some(target),
             Self::Posted { url, .. } | Self::Html { url, .. } | Self::Rendered { url, .. } => url.as_ref(),
         }
+    }
+
+    /// Content that came with the request, as a page.
+    fn into_page(self) -> Result<Page, ReadError> {
+        let url = self.target().map(|target| target.url.clone());
+        let body = match self {
+            Self::Html { html, .. } => Body::Html(html),
+            Self::Rendered { snapshot, .. } => Body::Snapshot(snapshot),
+            Self::Posted { bytes, content_type, name, .. } => {
+                Body::identify(bytes, content_type.as_deref(), name.as_deref())?
+            }
+            Self::Url(_) => return Err(ReadError::Internal("an address is not content".into())),
+        };
+        Ok(Page::new(body, url))
     }
 }
 
@@ -154,6 +166,7 @@ impl Reader {
         outcome
     }
 
+    /// The rarer steps are boxed: a cache hit pays for the size of this future.
     async fn answer(self: &Arc<Self>, source: Source, mut options: ReadOptions) -> Result<Reading, ReadError> {
         let (started, deadline) = (Instant::now(), Deadline::after(options.timeout));
         self.admit(&source, &mut options, deadline).await?;
@@ -169,16 +182,7 @@ impl Reader {
             (None, Source::Url(target)) => {
                 self.load_shared(target.page(), &options, wanted[0].clone(), deadline).await?
             }
-            (None, Source::Html { html, url }) => {
-                self.judge(Page::new(Body::Html(html), url.map(|it| it.url)), &wanted[0], deadline).await?
-            }
-            (None, Source::Rendered { snapshot, url }) => {
-                self.judge(Page::new(Body::Snapshot(snapshot), url.map(|it| it.url)), &wanted[0], deadline).await?
-            }
-            (None, Source::Posted { bytes, content_type, name, url }) => {
-                let body = Body::identify(bytes, content_type.as_deref(), name.as_deref())?;
-                self.judge(Page::new(body, url.map(|it| it.url)), &wanted[0], deadline).await?
-            }
+            (None, given) => Box::pin(self.judge(given.into_page()?, &wanted[0], deadline)).await?,
         };
         let is_route = |target: &&Target| {
             let dropped = target.url.fragment().filter(|it| !it.is_empty() && target.page().url.fragment().is_none());
@@ -197,7 +201,7 @@ impl Reader {
         let (page, reported) = (loaded.page.clone(), target.clone());
         let is_ready = views.is_ready_for(&options);
         let compose = move || answer::compose(&page, reported.as_ref(), &views, &options, cursor.as_ref());
-        let data = if is_ready { compose()? } else { self.compute(compose).await? };
+        let data = if is_ready { compose()? } else { Box::pin(self.compute(compose)).await? };
         if data.next_cursor.is_some() {
             self.keep_copy(target.as_ref().map(Target::page), loaded.page.clone()).await;
         }
@@ -224,7 +228,8 @@ impl Reader {
         let wishes = &mut options.load.wishes;
         for script in wishes.page_scripts.iter_mut().chain(&mut wishes.frame_scripts) {
             if let Some(url) = url::Url::parse(script).ok().filter(|url| url.scheme().starts_with("http")) {
-                let fetched = deadline.bound(self.fetcher.get(&url, &Default::default(), &options.load.route)).await?;
+                let fetched =
+                    Box::pin(deadline.bound(self.fetcher.get(&url, &Default::default(), &options.load.route))).await?;
                 let is_found = fetched.last.status.is_success();
                 *script = is_found
                     .then(|| crate::text::decode(&fetched.body, None).into_owned())
@@ -232,44 +237,9 @@ impl Reader {
             }
         }
         match &options.robots_agent {
-            Some(agent) => deadline.bound(self.check_robots(target, agent, &options.load)).await,
+            Some(agent) => Box::pin(deadline.bound(self.check_robots(target, agent, &options.load))).await,
             None => Ok(()),
         }
-    }
-
-    /// The copy that a cursor points into, or else a fresh page.
-    async fn stored(&self, source: &Source, options: &ReadOptions, cursor: Option<&Cursor>) -> Option<Arc<Page>> {
-        let target = source.target().map(Target::page);
-        if let Some(cursor) = cursor
-            && let Some(page) = self.copy(cursor, target.as_ref()).await
-            && page.final_url.as_ref().is_none_or(|url| self.egress.check_document(url, &options.load.route).is_ok())
-        {
-            return Some(page);
-        }
-        let may_share = matches!(source, Source::Url(_)) && !options.no_cache && !options.load.is_personal();
-        let key = (target.filter(|_| may_share)?, options.load.clone());
-        let own = self.cache.pages.get(&key);
-        if own.as_ref().is_some_and(|page| cache::is_fresh(page, options.max_age)) {
-            return own;
-        }
-        let shared = Box::pin(self.shared.as_ref()?.page(&key)).await;
-        let page = shared.filter(|page| own.is_none_or(|own| own.fetched_at < page.fetched_at))?;
-        self.cache.pages.insert(key, page.clone());
-        cache::is_fresh(&page, options.max_age).then_some(page)
-    }
-
-    async fn copy(&self, cursor: &Cursor, target: Option<&Target>) -> Option<Arc<Page>> {
-        match self.cache.copies.get(&cursor.page) {
-            Some((read_for, page)) => (read_for.as_ref() == target).then_some(page),
-            None => Box::pin(self.shared.as_ref()?.copy(&cursor.page, target)).await,
-        }
-    }
-
-    async fn keep_copy(&self, read_for: Option<Target>, page: Arc<Page>) {
-        if let Some(shared) = &self.shared {
-            Box::pin(shared.keep_copy(read_for.as_ref(), &page)).await;
-        }
-        self.cache.copies.insert(page.id, (read_for, page));
     }
 
     async fn load_shared(
@@ -325,65 +295,5 @@ impl Reader {
             }
         }
         Ok(loaded)
-    }
-
-    /// Refuses error pages and bot walls. The caller's own view serves, unless its options could change the verdict.
-    async fn judge(&self, page: Page, wanted: &ViewOptions, deadline: Deadline) -> Result<Loaded, ReadError> {
-        let started = Instant::now();
-        let status = page.status.unwrap_or_default();
-        let mut options = wanted.clone();
-        if options.extract.has_selectors() || options.extract.keep_overlays || options.extract.skip_frames {
-            options = ViewOptions { form: Form::Text, extract: Default::default(), ..options };
-        }
-        let loaded = Loaded { page: Arc::new(page), view: None, is_stored: false, convert_time: Duration::ZERO };
-        match self.view(&loaded, options.clone(), deadline).await {
-            Ok(view) if view.extracted.is_bot_wall => Err(ReadError::BotWall(status)),
-            _ if !status.is_success() => Err(ReadError::Status(status)),
-            view => Ok(Loaded { view: Some((options, view?)), convert_time: started.elapsed(), ..loaded }),
-        }
-    }
-
-    async fn view(
-        &self,
-        loaded: &Loaded,
-        mut options: ViewOptions,
-        deadline: Deadline,
-    ) -> Result<Arc<View>, ReadError> {
-        if let Some((_, view)) = loaded.view.as_ref().filter(|(made_with, _)| *made_with == options) {
-            return Ok(view.clone());
-        }
-        if let Some(view) = loaded.page.usual_view.as_ref().filter(|_| options == ViewOptions::default()) {
-            return Ok(view.clone());
-        }
-        let key = (loaded.page.id, options.clone());
-        if let Some(view) = self.cache.views.get(&key) {
-            return Ok(view);
-        }
-        let document = match &loaded.page.body {
-            Body::File(file) if file.kind.is_binary() => {
-                let converting = async {
-                    let _turn = self.conversions.take().await?;
-                    worker::convert(file, options.page_number.take()).await
-                };
-                Some(tokio::time::timeout_at(deadline.at, converting).await.map_err(|_| ReadError::TooCostly)??)
-            }
-            _ => None,
-        };
-        let page = loaded.page.clone();
-        let view = Arc::new(self.compute(move || View::of(&page, document, &options)).await?);
-        if loaded.is_stored {
-            self.cache.views.insert(key, view.clone());
-        }
-        Ok(view)
-    }
-
-    /// Runs heavy work off the async threads.
-    async fn compute<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> Result<T, ReadError> + Send + 'static,
-    ) -> Result<T, ReadError> {
-        let turn = self.conversions.take().await?;
-        let done = tokio::task::spawn_blocking(move || (work(), turn).0).await;
-        done.map_err(|error| ReadError::Internal(error.to_string()))?
     }
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use url::Url;
 
 use super::ReadError;
-use super::revalidate::Validators;
+use super::cache::Validators;
 use super::view::View;
 use crate::browser::{Picture, Requests};
 use crate::documents::{self, Kind};

@@ -172,6 +172,11 @@ impl ReadOptions {
         is_usual_content && !formats.html && !formats.text && !load.is_personal() && load.wishes == Wishes::default()
     }
 
+    /// Whether a model is to answer from the page.
+    pub fn has_task(&self) -> bool {
+        self.instruction.is_some() || self.json_schema.is_some()
+    }
+
     /// For the routes that read many pages.
     pub fn without_model(mut self) -> Result<Self, ReadError> {
         if std::mem::take(&mut self.wants_captions) {

@@ -1,5 +1,10 @@
 //! Loaded pages, their views, and the copies that cursors point into. All are bounded in bytes.
 
+mod entry;
+mod lookup;
+mod revalidate;
+mod shared;
+
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
@@ -9,6 +14,9 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, WeakShared};
 use moka::policy::EvictionPolicy;
 use moka::sync::CacheBuilder;
+
+pub use self::revalidate::Validators;
+pub use self::shared::SharedCache;
 
 use super::options::LoadOptions;
 use super::page::{Page, PageId};

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use ring::aead::{AES_128_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 
-use super::cache::{self, COPY_LIFE, Key};
-use super::page::{Page, PageId};
-use super::{Target, entry};
+use super::{COPY_LIFE, Key, entry, life_of};
+use crate::reader::Target;
+use crate::reader::page::{Page, PageId};
 use crate::store::{self, Store};
 
 /// A larger entry would hold up the one connection. Such a page stays with the replica that loaded it.
@@ -34,7 +34,7 @@ impl SharedCache {
 
     pub async fn keep_page(&self, key: &Key, page: &Page) {
         if page.size() <= MAX_PAGE_BYTES && self.store.is_connected() {
-            self.store.put(&self.page_key(key), &entry::encode(page), cache::life_of(page)).await;
+            self.store.put(&self.page_key(key), &entry::encode(page), life_of(page)).await;
         }
     }
 

@@ -8,11 +8,11 @@ use std::time::SystemTime;
 use http::{StatusCode, header};
 use serde::{Deserialize, Serialize};
 
-use super::load::Load;
-use super::page::Page;
-use super::{ReadError, Target};
 use crate::fetch::Fetched;
 use crate::metrics;
+use crate::reader::load::Load;
+use crate::reader::page::Page;
+use crate::reader::{ReadError, Target};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Validators {

@@ -9,10 +9,10 @@ use http::StatusCode;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::page::{Body, File, Page, PageId, Styled};
 use super::revalidate::Validators;
 use crate::browser::Picture;
 use crate::documents::Kind;
+use crate::reader::page::{Body, File, Page, PageId, Styled};
 
 const FORMAT: &[u8] = b"lectern-page 1\n";
 
