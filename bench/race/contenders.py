@@ -97,7 +97,7 @@ def install(peers: Path) -> None:
 @contextlib.contextmanager
 def lectern(program: Path, *flags: str) -> Iterator[Contender]:
     port = free_port()
-    command = [program.resolve(), "serve", "--listen", f"127.0.0.1:{port}", "--allow-private", "127.0.0.1", *flags]
+    command = [program.resolve(), "serve", "--listen", f"127.0.0.1:{port}", "--allow-private", "127.0.0.0/24", *flags]
     with running(command, port) as server:
         contender = Lectern(server)
         if not contender.send("/readyz"):

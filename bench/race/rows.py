@@ -21,6 +21,7 @@ from . import contenders
 from .contenders import Contender
 from .processes import origin
 from .report import OURS, Figure
+from .server import ADDRESSES
 from .timing import Page, Run, run, words
 
 CALLERS = 8
@@ -131,6 +132,24 @@ def throughput(bench: Bench) -> Iterator[Figure]:
     yield cpu("Rendered: CPU a page, with Chrome's", runs)
 
 
+def scattered(bench: Bench) -> Iterator[Figure]:
+    """No origin comes back soon enough for Lectern to use a tab again."""
+    rotations = {contender.name: itertools.cycle(ADDRESSES) for contender in bench.contenders}
+
+    def race(site: str, count: int, callers: int, pause: float = 0) -> Runs:
+        def turn(contender: Contender, _: int) -> Run:
+            sites = (site.replace(ADDRESSES[0], it) for it in itertools.islice(rotations[contender.name], count))
+            return run(contender, [made_pages(it, "scripted", 1)[0] for it in sites], "auto", callers, pause)
+
+        return bench.race(turn)
+
+    with origin() as site:
+        work, targets = "Rendered, each from a new site", {"fastCRW": 2, "Crawl4AI": 5}
+        yield latency(f"{work}: 0.2 s apart", race(site, 8, 1, pause=0.2), targets)
+        yield latency(f"{work}: back to back", race(site, 12, 1), targets)
+        yield rate(f"{work}: {CALLERS} callers", race(site, 32, CALLERS), {"fastCRW": 1, "Crawl4AI": 2})
+
+
 def distant(bench: Bench) -> Iterator[Figure]:
     work = "Rendered, 50 ms origin, 6 subresources"
     yield latency(f"{work}: median", render(bench, "linked", 6), {"fastCRW": 2, "Crawl4AI": 5})
@@ -197,4 +216,4 @@ def memory(bench: Bench) -> Iterator[Figure]:
 
 # These run before any contender has started: another Chrome would share its pages and flatter the memory.
 ALONE = [memory, command, convert]
-SIDE_BY_SIDE = [plain, rendered, throughput, distant, adaptive, cache]
+SIDE_BY_SIDE = [plain, rendered, throughput, scattered, distant, adaptive, cache]

@@ -5,6 +5,8 @@ import contextlib
 from collections.abc import Awaitable, Callable
 
 Answer = tuple[int, str, bytes]
+# Each is another site to a browser.
+ADDRESSES = [f"127.0.0.{number}" for number in range(1, 65)]
 
 
 async def serve(port: int, answer: Callable[[str], Awaitable[Answer]]) -> None:
@@ -20,4 +22,4 @@ async def serve(port: int, answer: Callable[[str], Awaitable[Answer]]) -> None:
                 writer.write(head.encode() + b"\r\n" + body)
                 await writer.drain()
 
-    await (await asyncio.start_server(converse, "127.0.0.1", port, backlog=512)).serve_forever()
+    await (await asyncio.start_server(converse, ADDRESSES, port, backlog=512)).serve_forever()
