@@ -104,14 +104,14 @@ pub struct Rendered {
 }
 
 pub async fn render(stage: &mut Stage, job: &Job<'_>, egress: &Egress) -> Result<Rendered, BrowserError> {
-    let is_used = stage.is_used();
-    let Stage { tab, events, context, traces, .. } = stage;
     let deadline = job.deadline.min(Instant::now() + job.patience);
+    timeout_at(deadline, stage.set_clock_back()).await.map_err(|_| BrowserError::TimedOut)??;
+    let Stage { tab, events, context, traces, .. } = stage;
     let (activity, observed) = watch::channel(Activity::new(&tab.main_frame, job.wishes.pictures.any()));
     let watcher = Watcher::new(tab, &context.gateway, job, egress, &activity);
     let read = async {
         prepare(tab, job).await?;
-        navigate(tab, job, is_used);
+        navigate(tab, job);
         load(tab, job, observed, deadline).await
     };
     tokio::select! {
@@ -121,13 +121,7 @@ pub async fn render(stage: &mut Stage, job: &Job<'_>, egress: &Egress) -> Result
     }
 }
 
-fn navigate(tab: &Tab, job: &Job<'_>, is_used: bool) {
-    if is_used {
-        // A page's time counts from the start of its navigation, so that must be taken on the tab's own clock.
-        return tab
-            .page
-            .send("Runtime.evaluate", json!({"expression": format!("location.replace({})", json!(job.url))}));
-    }
+fn navigate(tab: &Tab, job: &Job<'_>) {
     let mut navigation = json!({"url": job.url});
     if let Some(referer) = &job.identity.referer {
         navigation["referrer"] = referer.as_str().into();

@@ -20,8 +20,10 @@ use super::tab::Tab;
 const HORIZON: f64 = 5_000.0;
 /// The same for a page that is still empty or loading, with nothing on the network.
 const WAITING_HORIZON: f64 = 20_000.0;
-/// What is run after something new has arrived or been scrolled to.
+/// What is run after something new has arrived.
 const AFTERMATH: f64 = 1_000.0;
+/// The same after a scroll, which sets off figures that count up.
+const AFTER_SCROLL: f64 = 3_500.0;
 /// A short first run shows whether the page opens a socket.
 const FIRST_RUN: f64 = 50.0;
 /// The longest that we go without looking at a page that is busy.
@@ -160,7 +162,7 @@ impl<'a> Settler<'a> {
             if look.wants_frames && has_grown && !self.state.is_endless {
                 (scroll_loads, size_at_scroll) = (scroll_loads + 1, Some(look.characters));
                 self.scroll(&world).await?;
-                (*horizon, owed, last_growth) = (look.clock + AFTERMATH, AFTERMATH, Instant::now());
+                (*horizon, owed, last_growth) = (look.clock + AFTER_SCROLL, AFTER_SCROLL, Instant::now());
                 continue;
             }
             self.state.has_gap = need > Need::Live && self.activity.borrow().has_unanswered();

@@ -41,7 +41,7 @@ fn script(source: &'static str) -> MethodRouter {
 async fn a_reused_tab_has_no_cookies_storage_or_history() {
     let finds = "{
         cookie: document.cookie, local: Object.keys(localStorage), session: Object.keys(sessionStorage), name,
-        referrer: document.referrer, history: navigation.entries().slice(1), global: window.left,
+        referrer: document.referrer, history: 'x'.repeat(history.length > 2), global: window.left,
         caches: await caches.keys(), databases: await indexedDB.databases(),
         files: await Array.fromAsync((await navigator.storage.getDirectory()).keys()),
         buckets: await navigator.storageBuckets.keys(), locks: (await navigator.locks.query()).held,
@@ -114,6 +114,16 @@ async fn a_tab_whose_state_cannot_be_wiped_is_closed() {
         }}) }}",
         frame.url("/")
     );
+    let password = "{ password: await (await fetch('/private/who')).text() }";
+    let in_worker = |source: &str| {
+        format!(
+            "const worker = new Worker({source}); await new Promise((done) => worker.onmessage = done); worker.terminate()"
+        )
+    };
+    let logs_in = "if (self.XMLHttpRequest) {
+        const request = new XMLHttpRequest();
+        request.open('GET', `${origin}/private/login`, false, 'me', 'secret'); request.send(); postMessage('');
+    }";
     let probes = [
         probe(
             "{ workers: await navigator.serviceWorker.getRegistrations() }",
@@ -124,8 +134,10 @@ async fn a_tab_whose_state_cannot_be_wiped_is_closed() {
             "",
         ),
         probe(&framed, ""),
+        probe(password, &in_worker("'/worker.js?login'")),
+        probe(password, &in_worker("URL.createObjectURL(new Blob([`importScripts('${origin}/worker.js?login')`]))")),
         probe(
-            "{ password: await (await fetch('/private/who')).text() }",
+            password,
             "await new Promise((done) => {
                 const request = new XMLHttpRequest();
                 request.open('GET', '/private/login', true, 'me', 'secret'); request.onload = done; request.send();
@@ -139,7 +151,7 @@ async fn a_tab_whose_state_cannot_be_wiped_is_closed() {
         };
         let site = Site::of([
             ("/", page(&html)),
-            ("/worker.js", script("")),
+            ("/worker.js", script(logs_in)),
             ("/shared.js", script("let seen = ''; onconnect = (it) => { it.ports[0].postMessage(seen); seen = 'a'; }")),
             ("/private/login", any(login)),
             ("/private/who", any(async |headers: HeaderMap| "a".repeat(headers.contains_key("authorization").into()))),
@@ -184,9 +196,14 @@ async fn reuse_can_be_turned_off() {
 #[tokio::test]
 async fn a_page_in_a_reused_tab_has_its_own_time_and_policy() {
     let html = format!(
-        "<!doctype html>{}<script>const start = performance.now(), skew = Date.now() - NOW;
+        "<!doctype html>{}<p id=count></p><script>const start = performance.now(), skew = new Date() - NOW;
+        let first;
+        requestAnimationFrame(function step(time) {{
+            count.textContent = `Counted to ${{Math.min(100, Math.round((time - (first ??= time)) / 2))}}.`;
+            if (time - first < 200) requestAnimationFrame(step);
+        }});
         setTimeout(() => document.body.append(`Began ${{start < 4000}}, waited ${{performance.now() - start >= 2999}},
-            dated ${{Math.abs(skew) < 65000}}.`), 3000)</script>",
+            dated ${{Math.abs(skew) < 4000}}.`), 3000)</script>",
         article()
     );
     // Each of these, left over from the page before, would stop the script or move the page to another process.
@@ -204,7 +221,7 @@ async fn a_page_in_a_reused_tab_has_its_own_time_and_policy() {
     let (site, lectern) = (Site::of([("/", any(answer))]).await, Lectern::start());
     for read in 0..30 {
         let reply = lectern.read(site.url(&format!("/?{read}"))).reply().await;
-        assert_has(reply.content(), &["Began true, waited true, dated true."]);
+        assert_has(reply.content(), &["Began true, waited true, dated true.", "Counted to 100."]);
         assert_eq!(reply.field("verdict"), "ok");
     }
     assert!(reused(&lectern).await > 5.0);

@@ -88,6 +88,20 @@ async fn content_that_waits_for_frames_or_a_worker() {
 }
 
 #[tokio::test]
+async fn a_figure_that_counts_up_when_it_is_seen_is_read_at_its_end() {
+    let body =
+        format!("{}<p style='margin-top: 3000px'>It serves <span id=ships>0</span> ships a year.</p>", article());
+    let script = "let start;
+        const step = (time) => {
+            const share = Math.min(1, (time - (start ??= time)) / 2000);
+            ships.textContent = Math.round(4200 * share);
+            if (share < 1) requestAnimationFrame(step);
+        };
+        new IntersectionObserver(([it]) => it.isIntersecting && requestAnimationFrame(step)).observe(ships)";
+    assert_has(read(&body, script, vec![]).await.content(), &["It serves 4200 ships a year."]);
+}
+
+#[tokio::test]
 async fn shadow_roots_open_and_closed() {
     for mode in ["open", "closed"] {
         let script = format!("host.attachShadow({{mode: '{mode}'}}).innerHTML = `<p>${{LATE}}</p><slot></slot>`");

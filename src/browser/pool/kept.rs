@@ -68,6 +68,7 @@ impl Kept {
     pub async fn take(&self, tenant: &Tenant) -> Option<Stage> {
         loop {
             if let Ok(Some(stage)) = self.choose(tenant)?.wiping.await
+                && stage.lead().is_some()
                 && !stage.tab.page.is_closed()
             {
                 return Some(stage);

@@ -48,6 +48,8 @@ globalThis.lectern = {};
     return found;
   }
 
+  // Not zero in a tab that has been used before.
+  const begunAt = performance.now();
   let parsedAt = Infinity;
   addEventListener("DOMContentLoaded", () => (parsedAt = performance.now()));
   globalThis.navigation?.addEventListener("navigate", (event) => {
@@ -78,7 +80,7 @@ globalThis.lectern = {};
     changes.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
     return {
       ...found,
-      clock: performance.now(),
+      clock: performance.now() - begunAt,
       isParsing: document.readyState === "loading",
       lacksSelector: !selectors.every(matches),
       hasUnseenWork: reported.has("works"),
