@@ -79,7 +79,15 @@ impl<'a> Watcher<'a> {
                     .filter(|it| !(has_page && matches!(it, BrowserError::Download)));
             }),
         }
-        failure.map_or(Ok(()), Err)
+        match failure {
+            // A page that we played back is no download. Its navigation was cut short by the death of its process.
+            Some(BrowserError::Download)
+                if self.navigations == 0 && self.job.replay.is_some_and(|it| !it.html.is_empty()) =>
+            {
+                Err(BrowserError::Crashed)
+            }
+            failure => failure.map_or(Ok(()), Err),
+        }
     }
 
     async fn decide(&mut self, request: Paused<'_>) -> Result<(), BrowserError> {
