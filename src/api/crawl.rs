@@ -15,11 +15,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::envelope::to_json;
 use super::error::ErrorObject;
-use super::fields::{Fields, header};
+use super::fields::{Fields, read_options};
 use crate::crawl::{Crawler, Event, Plan, Summary};
 use crate::failure::Failure;
 use crate::limits::Quotas;
-use crate::reader::{Data, ReadOptions};
+use crate::reader::Data;
 use crate::tools::Owner;
 
 pub const MEDIA_TYPE: &str = "application/x-ndjson";
@@ -47,7 +47,7 @@ pub async fn handle(
     mut fields: Fields,
 ) -> Result<Response, Failure> {
     fields.add_query(&uri);
-    let options = ReadOptions::parse(|name| header(&headers, name), &fields.values)?.without_model()?;
+    let options = read_options(&headers, &fields.values)?.without_model()?;
     let crawl = endpoint.crawler.start(Plan::parse(&fields.values, options)?, key).await?;
     // The crawl moves only when the caller takes a line, and ends when the caller hangs up.
     let lines = stream::unfold(Some((crawl, endpoint)), move |state| async move {

@@ -6,6 +6,7 @@ use http::{HeaderMap, StatusCode};
 use serde_json::{Map, Value};
 
 use crate::failure::{Failure, Fault};
+use crate::reader::{ReadError, ReadOptions};
 use crate::text::{decode, shortened};
 
 pub const MAX_BODY_BYTES: usize = 102 << 20;
@@ -25,6 +26,14 @@ pub struct Upload {
     pub bytes: Bytes,
     pub content_type: Option<String>,
     pub name: Option<String>,
+}
+
+/// The options of a read, from its headers and fields.
+pub fn read_options(headers: &HeaderMap, fields: &Map<String, Value>) -> Result<ReadOptions, ReadError> {
+    // Most of the dozens of names that are asked for are not even as long as one that was sent.
+    let bit = |name: &str| 1_u64 << (name.len() % 64);
+    let lengths = headers.keys().fold(0, |bits, name| bits | bit(name.as_str()));
+    ReadOptions::parse(|name| (lengths & bit(name) != 0).then(|| header(headers, name)).flatten(), fields)
 }
 
 /// A header's values as one text. Clients send both UTF-8 and Latin-1 in them.

@@ -9,10 +9,10 @@ use http::{HeaderMap, Method, Uri};
 use serde_json::json;
 
 use super::envelope::Envelope;
-use super::fields::{Fields, Upload, header};
+use super::fields::{Fields, Upload, header, read_options};
 use super::{Shared, loader};
 use crate::failure::{Failure, Fault};
-use crate::reader::{Data, ReadOptions, Reading, Source, Target, Usage};
+use crate::reader::{Data, Reading, Source, Target, Usage};
 
 pub async fn handle(
     State(toolbox): Shared,
@@ -30,7 +30,7 @@ pub async fn handle(
         _ if !has_target => fields.add_query(&uri),
         _ => {}
     }
-    let mut options = ReadOptions::parse(|name| header(&headers, name), &fields.values)?;
+    let mut options = read_options(&headers, &fields.values)?;
     // An upload has no address to put `#N` on.
     if let Some(number) = fields.values.get("url").and_then(|url| url.as_str()?.strip_prefix('#')?.parse().ok()) {
         options.page_number = Some(number);

@@ -7,9 +7,9 @@ use percent_encoding::percent_decode_str;
 
 use super::Shared;
 use super::envelope::Envelope;
-use super::fields::{Fields, header};
+use super::fields::{Fields, header, read_options};
 use crate::failure::Failure;
-use crate::reader::{ReadOptions, Usage};
+use crate::reader::Usage;
 use crate::search::{self, Query};
 use crate::text::pattern;
 
@@ -30,7 +30,7 @@ pub async fn handle(
         fields.values.insert("q".into(), percent_decode_str(&words).decode_utf8_lossy().into());
     }
     let query = Query::parse(|name| header(&headers, name), &fields.values)?;
-    let options = ReadOptions::parse(|name| header(&headers, name), &fields.values)?.without_model()?;
+    let options = read_options(&headers, &fields.values)?.without_model()?;
     let results = search::search(toolbox.search.as_ref(), &toolbox.reader, &query, &options).await?;
     let usage = Usage { tokens: results.iter().map(|found| found.data.usage.tokens).sum() };
     Ok(Envelope::for_success(&headers).answer(&results, usage, |results| search::to_text(results)))

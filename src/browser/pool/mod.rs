@@ -34,7 +34,7 @@ impl Browser {
         let browser = Arc::new(Self {
             turns: Turns::new("browser", settings.concurrency, settings.queue),
             spares: Mutex::default(),
-            kept: Kept::new(if settings.reuses_tabs { (settings.concurrency / 2).max(2) } else { 0 }),
+            kept: Kept::new(if settings.reuses_tabs { settings.concurrency + 1 } else { 0 }),
             supervisor: Supervisor::new(settings, egress),
         });
         tokio::spawn(tidy(Arc::downgrade(&browser)));
