@@ -34,7 +34,7 @@ pub fn remove_unseen(dom: &Dom, options: &Options, removed: &mut Removed) {
         "video" | "audio" | "object" | "meter" | "progress" => {
             node.children().filter(|child| child.name() != "source").for_each(Node::remove);
         }
-        // The shapes of icons are a tenth of a page's elements, and no later pass needs to look at them.
+        // Icons are made of many elements, and no later pass needs to look at them.
         "svg" if is_only_shapes(node) => node.children().for_each(Node::remove),
         "svg" | "g" => node.children().filter(|child| !child.is_element()).for_each(Node::remove),
         // SVG draws only the first alternative.

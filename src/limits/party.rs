@@ -1,4 +1,5 @@
-//! On whose behalf work is done. It travels with the task, because it only shares out capacity and tabs, and never changes what is read.
+//! On whose behalf work is done. It travels with the task, because it only shares out capacity and tabs, and never
+//! changes what is read.
 
 use std::cell::OnceCell;
 use std::hash::BuildHasher;

@@ -1,4 +1,4 @@
-//! Hands html5gum's tokens to html5ever's tree builder. html5ever's own tokenizer takes three times as long.
+//! Hands html5gum's tokens to html5ever's tree builder. With html5ever's own tokenizer, parsing takes twice as long.
 
 use std::ops::Range;
 
