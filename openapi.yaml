@@ -64,6 +64,7 @@ paths:
       - $ref: '#/components/parameters/X-User-Agent'
       - $ref: '#/components/parameters/X-Referer'
       - $ref: '#/components/parameters/X-Locale'
+      - $ref: '#/components/parameters/X-Credentials-Origin'
       - $ref: '#/components/parameters/X-Proxy-Url'
       - $ref: '#/components/parameters/X-Allowed-Domains'
       - $ref: '#/components/parameters/X-Blocked-Domains'
@@ -131,6 +132,7 @@ paths:
       - $ref: '#/components/parameters/X-User-Agent'
       - $ref: '#/components/parameters/X-Referer'
       - $ref: '#/components/parameters/X-Locale'
+      - $ref: '#/components/parameters/X-Credentials-Origin'
       - $ref: '#/components/parameters/X-Proxy-Url'
       - $ref: '#/components/parameters/X-Allowed-Domains'
       - $ref: '#/components/parameters/X-Blocked-Domains'
@@ -321,6 +323,7 @@ paths:
       - $ref: '#/components/parameters/X-User-Agent'
       - $ref: '#/components/parameters/X-Referer'
       - $ref: '#/components/parameters/X-Locale'
+      - $ref: '#/components/parameters/X-Credentials-Origin'
       - $ref: '#/components/parameters/X-Proxy-Url'
       - $ref: '#/components/parameters/X-Allowed-Domains'
       - $ref: '#/components/parameters/X-Blocked-Domains'
@@ -388,6 +391,7 @@ paths:
       - $ref: '#/components/parameters/X-User-Agent'
       - $ref: '#/components/parameters/X-Referer'
       - $ref: '#/components/parameters/X-Locale'
+      - $ref: '#/components/parameters/X-Credentials-Origin'
       - $ref: '#/components/parameters/X-Proxy-Url'
       - $ref: '#/components/parameters/X-Allowed-Domains'
       - $ref: '#/components/parameters/X-Blocked-Domains'
@@ -523,6 +527,7 @@ paths:
       - $ref: '#/components/parameters/X-User-Agent'
       - $ref: '#/components/parameters/X-Referer'
       - $ref: '#/components/parameters/X-Locale'
+      - $ref: '#/components/parameters/X-Credentials-Origin'
       - $ref: '#/components/parameters/X-Proxy-Url'
       - $ref: '#/components/parameters/X-Allowed-Domains'
       - $ref: '#/components/parameters/X-Blocked-Domains'
@@ -729,7 +734,7 @@ paths:
                   description: List images (default true)
                 noCache:
                   type: boolean
-                  description: Skip the one-hour cache
+                  description: Skip the cache
               required:
               - url
       responses:
@@ -895,6 +900,7 @@ paths:
                   type:
                   - object
                   - 'null'
+                  additionalProperties: false
                   properties:
                     latitude:
                       type: number
@@ -971,6 +977,7 @@ paths:
                   type:
                   - object
                   - 'null'
+                  additionalProperties: false
                   properties:
                     username:
                       type: string
@@ -987,6 +994,7 @@ paths:
                   type:
                   - object
                   - 'null'
+                  additionalProperties: false
                   properties:
                     cookies:
                       type: array
@@ -1171,7 +1179,7 @@ paths:
                   description: List images (default true)
                 noCache:
                   type: boolean
-                  description: Skip the one-hour cache
+                  description: Skip the cache
               required:
               - url
       responses:
@@ -2242,7 +2250,7 @@ paths:
                   type: array
                   items:
                     type: string
-                  description: Tools that wait for the caller's approval, which needs a streamed run.
+                  description: Tools that wait for the caller's approval, which needs a streamed run. `acting` names all that give a page input.
                   default: []
                 approvalTimeout:
                   type:
@@ -2305,6 +2313,7 @@ paths:
                   type:
                   - object
                   - 'null'
+                  additionalProperties: false
                   properties:
                     latitude:
                       type: number
@@ -2381,6 +2390,7 @@ paths:
                   type:
                   - object
                   - 'null'
+                  additionalProperties: false
                   properties:
                     username:
                       type: string
@@ -2397,6 +2407,7 @@ paths:
                   type:
                   - object
                   - 'null'
+                  additionalProperties: false
                   properties:
                     cookies:
                       type: array
@@ -2496,6 +2507,7 @@ paths:
           application/json:
             schema:
               type: object
+              additionalProperties: false
               properties:
                 approve:
                   type: boolean
@@ -2954,7 +2966,7 @@ components:
       name: X-Cache-Tolerance
       in: header
       required: false
-      description: The oldest cached copy that will do, in seconds
+      description: The oldest cached copy that will do, in seconds, whatever the target's Cache-Control says of its age
       schema:
         type: integer
     DNT:
@@ -2997,6 +3009,13 @@ components:
       in: header
       required: false
       description: Accept-Language and the browser's language, such as `de-DE`
+      schema:
+        type: string
+    X-Credentials-Origin:
+      name: X-Credentials-Origin
+      in: header
+      required: false
+      description: 'Where several sites are read: the one origin that gets the headers, and the cookies that name no Domain'
       schema:
         type: string
     X-Proxy-Url:
@@ -3658,7 +3677,7 @@ components:
           description: Addresses that were found and not reached.
         complete:
           type: boolean
-          description: False if `maxPages` or a shutdown ended the crawl early.
+          description: False if `maxPages`, the bound on sitemaps or a shutdown ended the crawl early.
         seconds:
           type: number
           format: double
@@ -3746,6 +3765,7 @@ components:
       - verdict
     StorageState:
       type: object
+      additionalProperties: false
       properties:
         cookies:
           type: array
@@ -4237,7 +4257,7 @@ components:
           description: Load afresh; the result is still stored
         cacheTolerance:
           type: integer
-          description: The oldest cached copy that will do, in seconds
+          description: The oldest cached copy that will do, in seconds, whatever the target's Cache-Control says of its age
         doNotTrack:
           type: boolean
           description: Do not store the page
@@ -4263,6 +4283,9 @@ components:
         customHeader:
           type: object
           description: More headers, sent only to the target's origin
+        credentialsOrigin:
+          type: string
+          description: 'Where several sites are read: the one origin that gets the headers, and the cookies that name no Domain'
         viewport:
           type: object
           description: '`{width, height, deviceScaleFactor, isMobile, isLandscape, hasTouch}`; 1280 by 1280 by default'

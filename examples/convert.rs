@@ -12,9 +12,6 @@ use lectern::extract::{Options, extract};
 use serde_json::json;
 use url::Url;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1).peekable();
     let options = Options { explain: arguments.next_if_eq("--explain").is_some(), ..Options::default() };

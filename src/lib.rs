@@ -3,7 +3,9 @@
 pub mod agent;
 pub mod api;
 pub mod browser;
+pub mod budget;
 pub mod cli;
+pub mod compute;
 pub mod crawl;
 pub mod documents;
 pub mod dom;
@@ -21,6 +23,7 @@ mod random;
 pub mod reader;
 pub mod replica;
 pub mod search;
+mod spelling;
 pub mod store;
 mod sync;
 pub mod text;

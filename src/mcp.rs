@@ -57,10 +57,10 @@ impl ServerHandler for Server {
             let described =
                 Tool::new(tool.name, tool.description, tool.parameters.as_object().cloned().unwrap_or_default());
             // Only the hint that differs from the protocol's default is worth its tokens.
-            if tool.kind.acts() {
-                described
-            } else {
+            if tool.kind.is_read_only() {
                 described.with_annotations(ToolAnnotations::new().read_only(true))
+            } else {
+                described
             }
         });
         Ok(ListToolsResult::with_all_items(tools.collect()))

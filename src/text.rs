@@ -5,11 +5,14 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
-/// A `Regex` that is compiled on first use.
+use crate::budget::checkpoint;
+
+/// A `Regex` that is compiled on first use. Each use is a checkpoint, since matching takes time in step with its input.
 macro_rules! pattern {
     ($source:expr) => {{
         static PATTERN: std::sync::LazyLock<regex::Regex> =
             std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"));
+        crate::budget::checkpoint();
         &*PATTERN
     }};
 }
@@ -30,7 +33,10 @@ pub fn encoding_of(bytes: &[u8], label: Option<&str>) -> &'static Encoding {
         Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or_else(|| Encoding::for_label(label?.as_bytes()));
     labelled.or_else(|| str::from_utf8(bytes).ok().map(|_| encoding_rs::UTF_8)).unwrap_or_else(|| {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(bytes, true);
+        for piece in bytes.chunks(256 << 10) {
+            checkpoint();
+            detector.feed(piece, false);
+        }
         detector.guess(None, Utf8Detection::Allow)
     })
 }

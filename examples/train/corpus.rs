@@ -64,7 +64,8 @@ pub fn samples(pages: &[Page]) -> Vec<Sample> {
         let visible = Visible::of(&dom, &page.url, &Options::default()).ok()?;
         let layout = Layout::of(&visible);
         let labels = labels::align(&layout.blocks, &page.reference, page.site)?;
-        Some(Sample { site: page.site, rows: page_features(&visible, &layout), layout, labels })
+        let rows = page_features(&visible, &layout).collect();
+        Some(Sample { site: page.site, rows, layout, labels })
     };
     let mut samples: Vec<Sample> = pages.iter().filter_map(sample).collect();
     // Pages of one site teach much the same thing.

@@ -64,9 +64,8 @@ impl Vocabulary {
         };
         let name = |term| lookup(term).filter(|_| !index.is_multiple_of(BLIND_EVERY));
         let word = |term| lookup(term).filter(|_| index % BLIND_EVERY > 1);
-        let mut rows = sample.rows.clone();
-        Lexicon::fill(&mut rows, &sample.layout, name, word);
-        rows
+        let parts = sample.rows.iter().cloned().zip(Lexicon::features(&sample.layout, name, word));
+        parts.map(|(row, lexicon)| row.with_lexicon(lexicon)).collect()
     }
 }
 

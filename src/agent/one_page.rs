@@ -6,6 +6,7 @@ use genai::chat::{ChatMessage, ChatRequest};
 use tokio::time::timeout_at;
 
 use super::captions::caption;
+use crate::compute::Job;
 use crate::failure::{Failure, Fault};
 use crate::llm::{LlmError, Model, Shape, Trail, UNTRUSTED_RULE, is_cut, text_of, untrusted};
 use crate::markdown::Images;
@@ -45,7 +46,7 @@ async fn read_with(
     mut options: ReadOptions,
 ) -> Result<Reading, Failure> {
     let has_task = options.has_task();
-    let shape = options.json_schema.take().map(|schema| Shape::new("jsonSchema", schema)).transpose()?;
+    let shape = Shape::of("jsonSchema", options.json_schema.take().as_ref()).await?;
     if has_task && options.chunking.is_some() {
         return Err(Fault::BadRequest("markdownChunking")
             .because("markdownChunking splits a page, not the model's reply. Leave it out."));
@@ -69,12 +70,13 @@ async fn read_with(
         if has_task {
             follow(model, data, options.instruction.as_deref(), shape.as_ref()).await?;
         }
-        Ok::<_, LlmError>(())
+        Ok::<_, Failure>(())
     };
     let too_late = |_| Fault::Unreadable.because("The model timed out. Try a longer X-Timeout, or ask for less.");
     timeout_at(deadline, work).await.map_err(too_late)??;
-    data.usage.tokens =
-        [&data.content, &data.text, &data.html].into_iter().flatten().map(|text| paging::tokens(text)).sum();
+    let texts: Vec<String> = [&data.content, &data.text, &data.html].into_iter().flatten().cloned().collect();
+    let job = Job::on(texts.iter().map(String::len).sum());
+    data.usage.tokens = job.run(move || texts.iter().map(|text| paging::tokens(text)).sum()).await?;
     reading.stages.push(("model", started.elapsed()));
     Ok(reading)
 }
@@ -84,7 +86,7 @@ async fn follow(
     data: &mut Data,
     instruction: Option<&str>,
     shape: Option<&Shape>,
-) -> Result<(), LlmError> {
+) -> Result<(), Failure> {
     let system = format!(
         "Carry out the user's instruction using only the page given. Reply with the result and nothing else. {UNTRUSTED_RULE}"
     );
@@ -100,7 +102,7 @@ async fn follow(
     let reply = text_of(&response);
     data.content = Some(match shape {
         Some(shape) => shape.conform(model, request, reply, &trail, str::to_owned).await?.to_string(),
-        None if reply.is_empty() => return Err(LlmError::NoAnswer("the reply is empty".into())),
+        None if reply.is_empty() => return Err(LlmError::NoAnswer("the reply is empty".into()).into()),
         None => reply,
     });
     if shape.is_none() && is_cut(&response) {

@@ -7,7 +7,6 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::failure::{Failure, Fault};
-use crate::text::shortened;
 use crate::tools;
 
 const LONGEST_QUESTION: usize = 200_000;
@@ -29,7 +28,7 @@ pub struct Question {
     pub timeout: Option<u64>,
     /// A JSON Schema that the answer must match.
     pub schema: Option<Value>,
-    /// Tools that wait for the caller's approval, which needs a streamed run.
+    /// Tools that wait for the caller's approval, which needs a streamed run. `acting` names all that give a page input.
     #[serde(default)]
     pub require_approval: Vec<String>,
     /// Seconds of silence that count as a refusal; 120 by default.
@@ -68,12 +67,7 @@ impl Question {
         if self.history.len() > MAX_HISTORY {
             return Err(bad("history", "may have up to 200 entries. Leave out the oldest"));
         }
-        if let Some(unknown) = self.require_approval.iter().find(|name| tools::named(name).is_none()) {
-            return Err(bad(
-                "requireApproval",
-                &format!("has {:?}, which is no tool. See GET /tools", shortened(unknown, 60)),
-            ));
-        }
+        tools::check_names("requireApproval", &self.require_approval)?;
         let within = |name, value: u64, most: u64| {
             (1..=most).contains(&value).then_some(value).ok_or_else(|| bad(name, &format!("must be from 1 to {most}")))
         };

@@ -32,8 +32,15 @@ pub async fn ask(
     fields: Fields,
 ) -> Result<Response, Failure> {
     toolbox.model()?;
+    let of_session = tools::field_names::<SessionOptions>();
+    let of_question = tools::field_names::<Question>();
+    // `maxTokens` is a second name for `tokenBudget`, which the schema does not list.
+    let known: Vec<&str> = of_session.iter().chain(&of_question).map(String::as_str).chain(["maxTokens"]).collect();
+    if let Some(unknown) = fields.values.keys().find(|name| !known.contains(&name.as_str())) {
+        return Err(Fault::BadRequest("arguments").because(crate::spelling::unknown_field(unknown, &known)));
+    }
     let (options, asked): (Map<_, _>, Map<_, _>) =
-        fields.values.into_iter().partition(|(name, _)| SessionOptions::has_field(name));
+        fields.values.into_iter().partition(|(name, _)| of_session.contains(name));
     let question: Question = tools::parse("the run", asked.into())?;
     let session = match (&question.session_id, options.keys().next()) {
         (Some(_), Some(name)) => {
@@ -44,11 +51,11 @@ pub async fn ask(
         (None, _) => Arc::new(Session::new(&toolbox, tools::parse("the run", options.into())?)?),
     };
     if !header(&headers, "accept").is_some_and(|accept| accept.contains("text/event-stream")) {
-        return Ok(Json(agent::run(session, question, &Trail::default(), None)?.await?).into_response());
+        return Ok(Json(agent::run(session, question, &Trail::default(), None).await?.await?).into_response());
     }
 
     let ((trail, mut events), (approver, mut requests)) = (Trail::followed(), mpsc::channel(1));
-    let mut run = Some(Party::current().does(agent::run(session, question, &trail, Some(approver))?).boxed());
+    let mut run = Some(Party::current().does(agent::run(session, question, &trail, Some(approver)).await?).boxed());
     let mut last = None;
     // The run lives inside the stream, so it ends when the caller hangs up.
     let frames = stream::poll_fn(move |context| {
@@ -86,6 +93,7 @@ fn frame(name: &str, data: &impl Serialize) -> sse::Event {
 }
 
 #[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Decision {
     approve: bool,
 }

@@ -16,10 +16,11 @@ use tokio_util::sync::CancellationToken;
 use super::envelope::to_json;
 use super::error::ErrorObject;
 use super::fields::{Fields, read_options};
-use crate::crawl::{Crawler, Event, Plan, Summary};
+use crate::crawl::{Crawler, Event, FIELDS, Plan, Summary};
 use crate::failure::Failure;
 use crate::limits::Quotas;
 use crate::reader::Data;
+use crate::reader::options::Unknown;
 use crate::tools::Owner;
 
 pub const MEDIA_TYPE: &str = "application/x-ndjson";
@@ -46,8 +47,9 @@ pub async fn handle(
     headers: HeaderMap,
     mut fields: Fields,
 ) -> Result<Response, Failure> {
-    fields.add_query(&uri);
-    let options = read_options(&headers, &fields.values)?.without_model()?;
+    fields.add_query(&uri)?;
+    let own_fields = FIELDS.map(|(name, ..)| name);
+    let options = read_options(&headers, &fields.values, &own_fields, Unknown::Refuse)?.without_model()?;
     let crawl = endpoint.crawler.start(Plan::parse(&fields.values, options)?, key).await?;
     // The crawl moves only when the caller takes a line, and ends when the caller hangs up.
     let lines = stream::unfold(Some((crawl, endpoint)), move |state| async move {

@@ -1,20 +1,22 @@
 //! A request's body as named fields, whether it came as JSON, a form, multipart or a bare file.
 
+use axum::extract::multipart::MultipartError;
 use axum::extract::{FromRequest, Multipart, Request};
 use bytes::Bytes;
 use http::{HeaderMap, StatusCode};
 use serde_json::{Map, Value};
 
+use crate::compute::Job;
 use crate::failure::{Failure, Fault};
+use crate::reader::options::{OPTIONS, Unknown};
 use crate::reader::{ReadError, ReadOptions};
 use crate::text::{decode, shortened};
 
 pub const MAX_BODY_BYTES: usize = 102 << 20;
-const MAX_FIELDS: usize = 1_000;
+/// Above the longest list that any field takes.
+const MAX_FIELDS: usize = 20_000;
 /// A parsed value takes up to 40 times the memory of its text.
 const MAX_JSON_VALUES: usize = 200_000;
-/// Parsing more than this would hold up an async thread.
-const QUICK_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Fields {
@@ -28,12 +30,30 @@ pub struct Upload {
     pub name: Option<String>,
 }
 
-/// The options of a read, from its headers and fields.
-pub fn read_options(headers: &HeaderMap, fields: &Map<String, Value>) -> Result<ReadOptions, ReadError> {
+/// The options of a read, from its headers and fields. `own_fields` are those that the route reads itself.
+pub fn read_options(
+    headers: &HeaderMap,
+    fields: &Map<String, Value>,
+    own_fields: &[&str],
+    unknown: Unknown,
+) -> Result<ReadOptions, ReadError> {
     // Most of the dozens of names that are asked for are not even as long as one that was sent.
     let bit = |name: &str| 1_u64 << (name.len() % 64);
     let lengths = headers.keys().fold(0, |bits, name| bits | bit(name.as_str()));
-    ReadOptions::parse(|name| (lengths & bit(name) != 0).then(|| header(headers, name)).flatten(), fields)
+    let lookup = |name: &str| (lengths & bit(name) != 0).then(|| header(headers, name)).flatten();
+    let mut options = ReadOptions::parse(lookup, fields, own_fields, unknown)?;
+    options.warnings.extend(headers.keys().filter_map(|name| misspelt_header(name.as_str())));
+    Ok(options)
+}
+
+/// Proxies and clients add headers of their own, so only one that is a letter away from ours is taken for a mistake.
+fn misspelt_header(name: &str) -> Option<String> {
+    let ours = || OPTIONS.iter().flat_map(|spec| spec.headers).filter(|it| it.len().abs_diff(name.len()) <= 1);
+    if !name.starts_with("x-") || ours().any(|it| it.eq_ignore_ascii_case(name)) {
+        return None;
+    }
+    let meant = ours().find(|it| strsim::osa_distance(&it.to_lowercase(), name) == 1)?;
+    Some(format!("There is no header {name}. Did you mean {meant}?"))
 }
 
 /// A header's values as one text. Clients send both UTF-8 and Latin-1 in them.
@@ -66,14 +86,10 @@ impl Fields {
         if content_type.to_lowercase().starts_with("multipart/") {
             let parts =
                 Multipart::from_request(request, &()).await.map_err(|it| unreadable(it.status(), it.body_text()))?;
-            return Self::of_parts(parts).await.map_err(|it| unreadable(it.status(), it.body_text()));
+            return Self::of_parts(parts).await;
         }
         let bytes = Bytes::from_request(request, &()).await.map_err(|it| unreadable(it.status(), it.body_text()))?;
-        if bytes.len() <= QUICK_BYTES {
-            return Self::of_bytes(bytes, content_type);
-        }
-        let parsing = tokio::task::spawn_blocking(|| Self::of_bytes(bytes, content_type));
-        parsing.await.map_err(|error| Fault::Internal.because(format!("{error}. Report the request.")))?
+        Job::on(bytes.len()).run_linear(|| Self::of_bytes(bytes, content_type)).await?
     }
 
     fn of_bytes(bytes: Bytes, content_type: String) -> Result<Self, Failure> {
@@ -97,20 +113,22 @@ impl Fields {
             && crate::text::pattern!(r"^[\w.%\[\]-]+=")
                 .is_match(&String::from_utf8_lossy(&start[..start.len().min(64)]))
         {
-            fields.add_form(start);
+            fields.add_form(start)?;
         } else {
             fields.upload = Some(Upload { bytes, content_type: (!is_vague).then_some(content_type), name: None });
         }
         Ok(fields)
     }
 
-    async fn of_parts(mut parts: Multipart) -> Result<Self, axum::extract::multipart::MultipartError> {
-        let mut fields = Self::default();
-        for _ in 0..MAX_FIELDS {
-            let Some(part) = parts.next_field().await? else { break };
+    async fn of_parts(mut parts: Multipart) -> Result<Self, Failure> {
+        let broken = |error: MultipartError| unreadable(error.status(), error.body_text());
+        let (mut fields, mut count) = (Self::default(), 0);
+        while let Some(part) = parts.next_field().await.map_err(broken)? {
+            count += 1;
+            check_field_count(count)?;
             let [field, name, content_type] =
                 [part.name(), part.file_name(), part.content_type()].map(|it| it.map(str::to_owned));
-            let (field, bytes) = (field.unwrap_or_default(), part.bytes().await?);
+            let (field, bytes) = (field.unwrap_or_default(), part.bytes().await.map_err(broken)?);
             match &*field {
                 "file" | "pdf" if name.is_some() || content_type.is_some() => {
                     fields.upload = Some(Upload { bytes, content_type, name })
@@ -124,23 +142,25 @@ impl Fields {
         Ok(fields)
     }
 
-    pub fn of_query(uri: &http::Uri) -> Self {
+    pub fn of_query(uri: &http::Uri) -> Result<Self, Failure> {
         let mut fields = Self::default();
-        fields.add_form(uri.query().unwrap_or("").as_bytes());
-        fields
+        fields.add_form(uri.query().unwrap_or("").as_bytes()).map(|()| fields)
     }
 
     /// Adds the query's parameters, where the body has no field of that name.
-    pub fn add_query(&mut self, uri: &http::Uri) {
-        for (name, value) in Self::of_query(uri).values {
+    pub fn add_query(&mut self, uri: &http::Uri) -> Result<(), Failure> {
+        for (name, value) in Self::of_query(uri)?.values {
             self.values.entry(name).or_insert(value);
         }
+        Ok(())
     }
 
-    fn add_form(&mut self, form: &[u8]) {
-        url::form_urlencoded::parse(form)
-            .take(MAX_FIELDS)
-            .for_each(|(name, value)| self.add(&name, value.into_owned()));
+    fn add_form(&mut self, form: &[u8]) -> Result<(), Failure> {
+        for ((name, value), count) in url::form_urlencoded::parse(form).zip(1..) {
+            check_field_count(count)?;
+            self.add(&name, value.into_owned());
+        }
+        Ok(())
     }
 
     /// A name that repeats makes a list, and `a[b]` is `a.b`.
@@ -162,6 +182,13 @@ impl Fields {
             Some(_) => Err(Fault::BadRequest(name).because(format!("{name} must be one string."))),
         }
     }
+}
+
+fn check_field_count(count: usize) -> Result<(), Failure> {
+    if count <= MAX_FIELDS {
+        return Ok(());
+    }
+    Err(Fault::TooLarge.because(format!("The form has over {MAX_FIELDS} fields. Send fewer.")))
 }
 
 /// Counts what opens or separates values, outside strings.

@@ -35,9 +35,10 @@ struct LoadedMetadata {
     error: Option<String>,
 }
 
-pub async fn load(reader: &Arc<Reader>, urls: &Value, options: &ReadOptions) -> Result<Response, Failure> {
+pub async fn load(reader: &Arc<Reader>, urls: &Value, mut options: ReadOptions) -> Result<Response, Failure> {
     let urls = Given::new(urls.clone(), None).map_or(Ok(Vec::new()), |urls| urls.items(|url| vec![url]));
     let urls = urls.map_err(|why| Fault::BadRequest("urls").because(format!("urls {why}.")))?;
+    options.bind_credentials(urls.iter().filter_map(|url| Target::parse(url).ok()))?;
     let pages = stream::iter(urls).map(|url| one(reader, url, options.clone())).buffered(AT_ONCE);
     Ok(Json(pages.collect::<Vec<_>>().await).into_response())
 }

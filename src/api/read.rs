@@ -4,7 +4,7 @@ use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
-use http::header::CONTENT_TYPE;
+use http::header::{AGE, CONTENT_TYPE};
 use http::{HeaderMap, Method, Uri};
 use serde_json::json;
 
@@ -12,7 +12,11 @@ use super::envelope::Envelope;
 use super::fields::{Fields, Upload, header, read_options};
 use super::{Shared, loader};
 use crate::failure::{Failure, Fault};
+use crate::reader::options::Unknown;
 use crate::reader::{Data, Reading, Source, Target, Usage};
+
+/// Jina takes its key in `_token`.
+const FIELDS: [&str; 6] = ["url", "urls", "html", "pdf", "file", "_token"];
 
 pub async fn handle(
     State(toolbox): Shared,
@@ -27,17 +31,17 @@ pub async fn handle(
         Method::GET if !has_target && uri.query().is_none() => return Ok(usage(headers).await),
         Method::GET => fields = Fields::default(),
         // With a target in the path, the query is the target's.
-        _ if !has_target => fields.add_query(&uri),
+        _ if !has_target => fields.add_query(&uri)?,
         _ => {}
     }
-    let mut options = read_options(&headers, &fields.values)?;
+    let mut options = read_options(&headers, &fields.values, &FIELDS, Unknown::Warn)?;
     // An upload has no address to put `#N` on.
     if let Some(number) = fields.values.get("url").and_then(|url| url.as_str()?.strip_prefix('#')?.parse().ok()) {
         options.page_number = Some(number);
         fields.values.remove("url");
     }
     if let Some(urls) = fields.values.get("urls").filter(|_| !has_target) {
-        return loader::load(&toolbox.reader, urls, &options.without_model()?).await;
+        return loader::load(&toolbox.reader, urls, options.without_model()?).await;
     }
     let envelope = Envelope::for_success(&headers);
     if envelope == Envelope::Text {
@@ -74,14 +78,16 @@ fn source(in_path: Option<&str>, mut fields: Fields) -> Result<Source, Failure> 
     })
 }
 
-fn respond(Reading { data, from_cache, stages, .. }: &Reading, envelope: Envelope) -> Response {
+fn respond(reading: &Reading, envelope: Envelope) -> Response {
+    let Reading { data, from_cache, stages, .. } = reading;
     let timings: Vec<String> =
         stages.iter().map(|(name, time)| format!("{name};dur={:.1}", time.as_secs_f64() * 1e3)).collect();
     let headers = [("x-cache", if *from_cache { "hit" } else { "miss" }), ("server-timing", &timings.join(", "))];
     // Bare HTML, text and chunks have no place for a warning.
     let cursor = data.next_cursor.as_ref().map(|cursor| [("x-next-cursor", cursor)]);
     let verdict = [("x-verdict", json!(data.verdict).as_str().unwrap_or_default().to_owned())];
-    let headers = (headers, cursor, verdict);
+    let age = from_cache.then(|| [(AGE, reading.age().as_secs())]);
+    let headers = (headers, cursor, verdict, age);
     match Some(envelope).filter(|it| *it == Envelope::Text).and_then(|_| data.png()) {
         Some(png) => {
             (headers, [(CONTENT_TYPE, "image/png")], [("x-usage-tokens", data.usage.tokens)], png).into_response()

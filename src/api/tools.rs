@@ -17,7 +17,7 @@ pub async fn list(State(toolbox): Shared, uri: Uri) -> Result<Json<Vec<Value>>, 
 }
 
 pub fn definitions(session: &Session, uri: &Uri) -> Result<Json<Vec<Value>>, Failure> {
-    let format = Fields::of_query(uri).values.remove("format").and_then(|format| Given::new(format, None));
+    let format = Fields::of_query(uri)?.values.remove("format").and_then(|format| Given::new(format, None));
     let dialect = format.map_or(Ok(Dialect::Mcp), |format| format.choice(&Dialect::NAMES));
     let dialect = dialect.map_err(|why| Fault::BadRequest("format").because(format!("format {why}.")))?;
     let prefix = prefix(uri)?;
@@ -42,7 +42,7 @@ pub fn tool_name(uri: &Uri) -> Result<&str, Failure> {
 
 /// Providers allow names of up to 64 of these characters.
 fn prefix(uri: &Uri) -> Result<String, Failure> {
-    let prefix = Fields::of_query(uri).take_text("prefix")?.unwrap_or_default();
+    let prefix = Fields::of_query(uri)?.take_text("prefix")?.unwrap_or_default();
     let refusal = "prefix must be up to 32 letters, digits, _ or -, and start with a letter or _.";
     let is_valid = pattern!("^(?:[A-Za-z_][A-Za-z0-9_-]{0,31})?$").is_match(&prefix);
     if is_valid { Ok(prefix) } else { Err(Fault::BadRequest("prefix").because(refusal)) }

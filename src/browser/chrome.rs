@@ -148,6 +148,7 @@ impl Chrome {
         {
             Ok(Ok(version)) => {
                 chrome.version = text(&version, "product").split(['/', '.']).nth(1).unwrap_or("").to_owned();
+                chrome.version.parse().map(crate::fetch::set_chrome_version).ok();
                 Ok(chrome)
             }
             _ => {

@@ -15,7 +15,7 @@ use super::tab::Tab;
 use super::watch::Watcher;
 use super::{BrowserError, capture};
 use crate::egress::{Egress, Route};
-use crate::fetch::{Fetched, Identity, callers_cookies};
+use crate::fetch::{Fetched, Identity};
 
 /// The most of a read's time that is set aside for taking an unfinished page.
 const SALVAGE_TIME: Duration = Duration::from_millis(1_500);
@@ -183,10 +183,12 @@ async fn prepare(tab: &Tab, job: &Job<'_>) -> Result<(), BrowserError> {
         let source = format!("addEventListener('DOMContentLoaded', () => {{\n{script}\n}});");
         tab.page.call("Page.addScriptToEvaluateOnNewDocument", json!({"source": source})).await?;
     }
-    for cookie in callers_cookies(job.identity) {
+    for cookie in job.identity.parsed_cookies() {
         let mut fields = json!({"name": cookie.name(), "value": cookie.value(), "url": job.url, "path": cookie.path()});
-        if let Some(domain) = cookie.domain().filter(|_| job.url.domain().is_some()) {
-            fields["domain"] = format!(".{domain}").into();
+        if let Some(domain) = cookie.domain() {
+            let is_address = !matches!(url::Host::parse(domain), Ok(url::Host::Domain(_)));
+            fields["domain"] = format!("{}{domain}", if is_address { "" } else { "." }).into();
+            fields.as_object_mut().map(|fields| fields.remove("url"));
         }
         tab.page.call("Network.setCookie", fields).await?;
     }

@@ -64,7 +64,7 @@ impl Tab {
     pub fn present_as(&self, identity: &Identity) {
         let version = &self.chrome_version;
         let languages = identity.accept_language().replace(";q=0.9", "");
-        let mut agent = json!({"userAgent": identity.user_agent.clone().unwrap_or(desktop_user_agent(version)), "acceptLanguage": languages});
+        let mut agent = json!({"userAgent": identity.user_agent.clone().unwrap_or(desktop_user_agent()), "acceptLanguage": languages});
         if identity.user_agent.is_none() {
             let brands = [("Chromium", version.as_str()), ("Google Chrome", version), ("Not.A/Brand", "99")];
             agent["userAgentMetadata"] = json!({

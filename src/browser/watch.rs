@@ -68,7 +68,7 @@ impl<'a> Watcher<'a> {
             "Inspector.targetCrashed" => return Err(BrowserError::Crashed),
             "Inspector.detached" => return Err(BrowserError::Lost),
             "Page.javascriptDialogOpening" => {
-                self.tab.page.send("Page.handleJavaScriptDialog", json!({"accept": true}))
+                self.tab.page.send("Page.handleJavaScriptDialog", json!({"accept": event["type"] == "beforeunload"}))
             }
             _ => self.activity.send_modify(|activity| {
                 activity.follow(method, event);

@@ -21,7 +21,7 @@ use crate::tools::{Session, SessionOptions};
 const EXAMPLES: &str = "Examples:
   lectern ask 'What does the Pro plan cost at example.com?'
   lectern ask 'Clone https://example.com' --out site
-  lectern ask 'Order the blue one' --require-approval browser_click";
+  lectern ask 'Order the blue one' --require-approval acting";
 const BOUNDED: u8 = 6;
 
 #[derive(Args)]
@@ -46,7 +46,7 @@ pub struct Ask {
     /// Seconds for the whole run [default: 300]
     #[arg(long, value_name = "N")]
     timeout: Option<u64>,
-    /// Tools to ask about before they run, comma-separated
+    /// Tools to ask about before they run, comma-separated; `acting` is all that give a page input
     #[arg(long, value_delimiter = ',', value_name = "LIST")]
     require_approval: Vec<String>,
     #[command(flatten)]
@@ -58,7 +58,7 @@ impl Ask {
         let (toolbox, stop) = (self.settings.toolbox(1)?, stop_signal()?);
         let session = Arc::new(Session::new(&toolbox, SessionOptions::default())?);
         let ((trail, mut events), (approver, requests)) = (Trail::followed(), mpsc::channel(1));
-        let run = agent::run(session, self.question()?, &trail, Some(approver))?;
+        let run = agent::run(session, self.question()?, &trail, Some(approver)).await?;
         let follow = async { while events.recv().await.map(show_event).is_some() {} };
         let outcome = tokio::select! {
             biased;

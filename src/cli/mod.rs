@@ -16,8 +16,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
+use crate::compute::{self, Task};
 use crate::failure::{Failure, Fault};
-use crate::reader::worker;
+use crate::llm::Validation;
+use crate::reader::DocumentConversion;
 
 const EPILOGUE: &str = "Examples:
   lectern read https://example.com
@@ -52,8 +54,8 @@ enum Command {
     /// Print a script that completes this command in a shell
     #[command(after_help = "Example:\n  lectern completions bash > ~/.local/share/bash-completion/completions/lectern")]
     Completions { shell: clap_complete::Shell },
-    #[command(name = worker::COMMAND, hide = true)]
-    ConvertDocument,
+    #[command(name = compute::COMMAND, hide = true)]
+    Task { name: String },
 }
 
 pub fn run() -> ExitCode {
@@ -69,12 +71,20 @@ pub fn run() -> ExitCode {
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
             print(&script).map(|()| ExitCode::SUCCESS)
         }
-        Command::ConvertDocument => worker::serve().map(|()| ExitCode::SUCCESS).map_err(internal),
+        Command::Task { name } => run_task(&name).map(|()| ExitCode::SUCCESS).map_err(internal),
     };
     outcome.unwrap_or_else(|failure| {
         note(&format!("error: {failure}"));
         ExitCode::from(exit_code(failure.fault))
     })
+}
+
+fn run_task(name: &str) -> io::Result<()> {
+    match name {
+        DocumentConversion::NAME => compute::serve::<DocumentConversion>(),
+        Validation::NAME => compute::serve::<Validation>(),
+        _ => Err(io::ErrorKind::InvalidInput.into()),
+    }
 }
 
 fn block_on(log_level: &str, command: impl Future<Output = Result<ExitCode, Failure>>) -> Result<ExitCode, Failure> {

@@ -65,7 +65,7 @@ pub struct Summary {
     pub skipped: Skipped,
     /// Addresses that were found and not reached.
     pub unvisited: usize,
-    /// False if `maxPages` or a shutdown ended the crawl early.
+    /// False if `maxPages`, the bound on sitemaps or a shutdown ended the crawl early.
     pub complete: bool,
     pub seconds: f64,
 }
@@ -90,7 +90,8 @@ type Visited = Result<(Option<Box<Data>>, Memo), ReadError>;
 
 enum Done {
     Page(Lead, Box<Visited>),
-    Sitemaps(Vec<Url>),
+    /// With whether they list more than was taken.
+    Sitemaps(Vec<Url>, bool),
 }
 
 pub struct Crawl {
@@ -177,7 +178,10 @@ impl Crawl {
                         return Some(event);
                     }
                 }
-                Ok(Done::Sitemaps(urls)) => urls.into_iter().for_each(|url| self.follow(url, 1, 0)),
+                Ok(Done::Sitemaps(urls, is_cut)) => {
+                    self.has_dropped_addresses |= is_cut;
+                    urls.into_iter().for_each(|url| self.follow(url, 1, 0));
+                }
                 Err(error) => tracing::error!("A crawl's sitemaps could not be read: {error}"),
             }
         }
@@ -304,7 +308,7 @@ impl Crawl {
         if plan.max_depth > 0 && plan.max_pages > 1 {
             // Half of the room is left for what links lead to.
             let pages = sitemap::pages(self.visitor.clone(), scope.clone(), self.max_addresses() / 2);
-            self.running.spawn(self.party.does(pages.map(Done::Sitemaps)));
+            self.running.spawn(self.party.does(pages.map(|(urls, is_cut)| Done::Sitemaps(urls, is_cut))));
         }
         self.scope = Some(scope);
     }

@@ -51,12 +51,17 @@ impl Plan {
             (None, Some(urls)) => Seeds::List(listed(urls)?),
             _ => return Err(ReadError::option("url", "Give either url, to follow a site, or urls, to read a list.")),
         };
+        match &seeds {
+            Seeds::Site(start) => options.bind_credentials([start.clone()].into_iter())?,
+            Seeds::List(urls) => options.bind_credentials(urls.iter().filter_map(|url| Target::parse(url).ok()))?,
+        }
         let pages = |given: &Given| {
             given.positive().ok().filter(|it| *it <= MAX_PAGES).ok_or_else(|| given.expected("from 1 to 100000"))
         };
         let depth = |given: &Given| given.word().parse().map_err(|_| given.expected("a whole number"));
         let patterns = |given: &Given| given.items(|text| vec![text])?.iter().map(|text| text.parse()).collect();
-        let ignores_robots = field(fields, "ignoreRobots", |given| Ok(given.flag()))?.unwrap_or(false);
+        let ignores_robots =
+            field(fields, "ignoreRobots", |given| given.check_word(&[]).map(|()| given.flag()))?.unwrap_or(false);
         Ok(Self {
             seeds,
             max_pages: field(fields, "maxPages", pages)?.unwrap_or(DEFAULT_PAGES),

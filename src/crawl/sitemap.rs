@@ -21,27 +21,31 @@ struct Listing {
     sitemaps: Vec<Url>,
 }
 
-/// Up to `most` pages in `scope`. A sitemap that is missing or broken lists nothing.
-pub async fn pages(visitor: Arc<Visitor>, scope: Scope, most: usize) -> Vec<Url> {
+/// Up to `most` pages in `scope`, and whether a bound left any unread. A sitemap that is missing or broken lists nothing.
+pub async fn pages(visitor: Arc<Visitor>, scope: Scope, most: usize) -> (Vec<Url>, bool) {
     let mut queue: VecDeque<Url> = visitor.declared_sitemaps(&scope.start).await.into();
     if queue.is_empty() {
         queue.extend([scope.folder(), ""].iter().filter_map(|it| scope.start.join(&format!("{it}/sitemap.xml")).ok()));
     }
     let (mut asked, mut pages) = (HashSet::new(), Vec::new());
-    while let Some(url) = queue.pop_front().filter(|_| asked.len() < MAX_FILES && pages.len() < most) {
+    while asked.len() < MAX_FILES
+        && pages.len() < most
+        && let Some(url) = queue.pop_front()
+    {
         if !asked.insert(url.clone()) {
             continue;
         }
         let (scope, room) = (scope.clone(), most - pages.len());
         let read = async {
             let bytes = visitor.fetch(&url, &scope.start).await?;
-            tokio::task::spawn_blocking(move || parse(&bytes, &scope, room)).await.ok()
+            crate::compute::Job::on(bytes.len()).run(move || parse(&bytes, &scope, room)).await.ok()
         };
         let listing = crate::limits::Party::current().does(read).await.unwrap_or_default();
         pages.extend(listing.pages);
         queue.extend(listing.sitemaps);
     }
-    pages
+    let is_cut = pages.len() >= most || queue.iter().any(|url| !asked.contains(url));
+    (pages, is_cut)
 }
 
 /// Patterns rather than a parser, since many sitemaps are not well formed.
@@ -54,7 +58,10 @@ fn parse(bytes: &[u8], scope: &Scope, most: usize) -> Listing {
         .filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()))
         .map(|address| quick_xml::escape::unescape(address).unwrap_or(address.into()));
     if text.contains("<sitemapindex") {
-        Listing { sitemaps: addresses.filter_map(|it| it.parse().ok()).take(MAX_FILES).collect(), pages: Vec::new() }
+        Listing {
+            sitemaps: addresses.filter_map(|it| it.parse().ok()).take(MAX_FILES + 1).collect(),
+            pages: Vec::new(),
+        }
     } else {
         Listing { pages: addresses.filter_map(|it| scope.admit(&it)).take(most).collect(), sitemaps: Vec::new() }
     }

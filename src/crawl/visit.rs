@@ -14,8 +14,9 @@ use super::hosts::{Host, LONGEST_PAUSE};
 use super::plan::{Plan, Seeds};
 use super::{Crawler, traps};
 use crate::browser::BrowserError;
+use crate::compute::{ComputeError, Job};
 use crate::extract::Verdict;
-use crate::reader::{Data, ReadError, ReadOptions, Source, Target};
+use crate::reader::{Data, ReadError, Source, Target};
 use crate::sync::Locked;
 use crate::text::sha256;
 
@@ -54,7 +55,7 @@ impl Visitor {
     pub async fn visit(&self, target: Target) -> Result<(Box<Data>, Memo), ReadError> {
         let (reader, site) = (&self.crawler.reader, self.site(&target.url));
         let delay = self.check_robots(&target).await?;
-        let read = || reader.read(Source::Url(target.clone()), self.options_for(&target.url));
+        let read = || reader.read(Source::Url(target.clone()), self.plan.options.clone());
         let reading = politely(&site.host, delay, read).await?;
         let final_url = reading.data.final_url.as_deref().and_then(|url| Target::parse(url).ok());
         let arrived = final_url.unwrap_or_else(|| target.clone()).page();
@@ -66,13 +67,13 @@ impl Visitor {
             Seeds::List(_) => Default::default(),
         };
         let data = Box::new(reading.data);
-        let digesting = tokio::task::spawn_blocking(move || {
+        let digesting = Job::on(data.content.as_ref().map_or(0, String::len)).run(move || {
             let text = [&data.content, &data.text, &data.html].into_iter().flatten().next().map_or("", String::as_str);
             let is_whole = data.verdict == Verdict::Ok && !data.truncated && !text.is_empty();
             let (content, wording) = (is_whole.then(|| sha256(text.as_bytes())), traps::wording(text));
             (data, Memo { final_url: arrived.url, links: leads.links, source: leads.digest, content, wording })
         });
-        digesting.await.map_err(|error| ReadError::Internal(error.to_string()))
+        Ok(digesting.await?)
     }
 
     pub async fn declared_sitemaps(&self, start: &Url) -> Vec<Url> {
@@ -83,7 +84,9 @@ impl Visitor {
 
     /// A file that the site at `start` has pointed to.
     pub async fn fetch(&self, url: &Url, start: &Url) -> Option<Bytes> {
-        let mut load = self.options_for(url).load;
+        let mut options = self.plan.options.clone();
+        options.drop_credentials_not_for(url);
+        let mut load = options.load;
         load.route.public_only |= url.origin() != start.origin();
         let site = self.site(url);
         let _turn = site.host.turn(Duration::ZERO).await.ok()?;
@@ -96,20 +99,6 @@ impl Visitor {
         let host = || self.crawler.hosts.get(url, &self.plan.options.load.route);
         let mut sites = self.sites.locked();
         sites.entry(url.origin()).or_insert_with(|| Arc::new(Site { host: host(), robot: OnceCell::new() })).clone()
-    }
-
-    /// The caller's cookies and headers are for the site that it named, not for one that this leads to.
-    fn options_for(&self, url: &Url) -> ReadOptions {
-        let mut options = self.plan.options.clone();
-        if let Seeds::Site(start) = &self.plan.seeds {
-            let is_upgrade = url.scheme() == "https" && url.authority() == start.url.authority();
-            let named = [Some(start.url.clone()), start.over_http()];
-            if !is_upgrade && named.iter().flatten().all(|named| named.origin() != url.origin()) {
-                options.load.identity.cookies.clear();
-                options.load.identity.headers.clear();
-            }
-        }
-        options
     }
 
     /// Returns the site's `Crawl-delay`.
@@ -143,7 +132,9 @@ async fn politely<T, F: Future<Output = Result<T, ReadError>>>(
         let pause = match &outcome {
             Err(ReadError::SlowDown(_, pause)) => *pause,
             Err(ReadError::Status(status)) if status.as_u16() == 429 => FIRST_PAUSE * (1 << attempt),
-            Err(ReadError::Browser(BrowserError::Busy | BrowserError::Lost)) => FIRST_PAUSE * (4 << attempt),
+            Err(
+                ReadError::Browser(BrowserError::Busy | BrowserError::Lost) | ReadError::Compute(ComputeError::Busy),
+            ) => FIRST_PAUSE * (4 << attempt),
             _ => return outcome,
         };
         host.pause(pause);

@@ -22,8 +22,9 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(rendered: bool, expected_nodes: usize) -> Self {
-        let (nodes, attributes) = (Vec::with_capacity(expected_nodes + 64), Vec::with_capacity(expected_nodes));
+    pub fn new(rendered: bool, expected_nodes: usize, expected_attributes: usize) -> Self {
+        let (nodes, attributes) =
+            (Vec::with_capacity(expected_nodes + 64), Vec::with_capacity(expected_attributes + 64));
         let dom = Dom { nodes, attributes, rendered, cleaned_texts: 0, matching_steps: Cell::new(0) };
         let mut builder = Self { dom, open: Vec::new(), depth: 0, previous: NONE, scopes: 0, embedding: 0 };
         builder.push(Some("#document".into()), StrTendril::new(), 0, 0);

@@ -15,7 +15,10 @@ use html5ever::LocalName;
 use html5ever::tendril::StrTendril;
 use url::Url;
 
+pub use parse::declared_encoding;
 pub use select::{Matcher, Selector, SelectorKey, SelectorList};
+
+use crate::budget::checkpoint;
 
 /// Deeper markup is refused: parsing it takes time that grows with the square of the depth.
 pub const MAX_DEPTH: usize = 3_000;
@@ -88,7 +91,10 @@ impl Dom {
         self.node(0)
     }
 
+    /// Every walk over the tree comes through here, which makes each of its steps a checkpoint.
+    #[inline]
     pub fn node(&self, id: usize) -> Node<'_> {
+        checkpoint();
         Node { dom: self, id: id as u32 }
     }
 
@@ -147,7 +153,7 @@ impl<'a> Node<'a> {
     }
 
     fn at(self, id: u32) -> Option<Self> {
-        (id != NONE).then_some(Node { dom: self.dom, id })
+        (id != NONE).then(|| self.dom.node(id as usize))
     }
 
     pub fn dom(self) -> &'a Dom {

@@ -19,7 +19,7 @@ impl Node<'_> {
         let options = SerializeOpts { scripting_enabled: false, ..SerializeOpts::default() };
         let written = html5ever::serialize(&mut html, &Filtered(self, keeps), options).and_then(|()| html.flush());
         debug_assert!(written.is_ok(), "writing to memory cannot fail");
-        String::from_utf8_lossy(&html).into_owned()
+        String::from_utf8(html).unwrap_or_default()
     }
 }
 
@@ -42,6 +42,8 @@ impl Serialize for Filtered<'_> {
             .filter(|(name, value)| keeps(name, value))
             .map(|(name, value)| (QualName::new(None, ns!(), name.into()), value))
             .collect();
+        // A formatting element is reopened in each block, so its attributes can outgrow the page.
+        crate::budget::count_output(attributes.iter().map(|(_, value)| value.len()).sum());
         out.start_elem(name.clone(), attributes.iter().map(|(name, value)| (name, *value)))?;
         children(out)?;
         out.end_elem(name)

@@ -18,7 +18,7 @@ struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 impl Dom {
     pub fn from_snapshot(snapshot: &str) -> Result<Self, DomError> {
         let items: Vec<&RawValue> = decode(snapshot)?;
-        let mut builder = Builder::new(true, items.len());
+        let mut builder = Builder::new(true, items.len() * 3 / 4, items.len() / 2);
         let mut in_noscript = false;
         for item in items {
             let item = item.get();

@@ -3,8 +3,11 @@
 //! Chrome takes no CA file. So with `--extra-ca` the gateway verifies each site itself, with the roots below, and
 //! speaks to Chrome under a key that exists only in this process and that Chrome is told to accept.
 
+use std::io;
 use std::path::{Path, PathBuf};
+use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
+use std::task::{Context, Poll};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -12,6 +15,7 @@ use rcgen::PublicKeyData;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer, ServerName};
 use rustls::{ClientConfig, RootCertStore, ServerConfig};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
 use super::{EgressError, Place, Stream};
@@ -103,6 +107,30 @@ impl Tls {
             }
         })?;
         let is_h2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
-        Ok((Box::new(stream), is_h2))
+        Ok((Box::new(AbruptEnd(stream)), is_h2))
+    }
+}
+
+/// Takes a connection that closes with no `close_notify` as ended, as browsers do. HTTP's framing still shows a cut.
+struct AbruptEnd<S>(S);
+
+impl<S: AsyncRead + Unpin> AsyncRead for AbruptEnd<S> {
+    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        let ended = |error: io::Error| if error.kind() == io::ErrorKind::UnexpectedEof { Ok(()) } else { Err(error) };
+        Pin::new(&mut self.0).poll_read(context, buffer).map(|read| read.or_else(ended))
+    }
+}
+
+impl<S: AsyncWrite + Unpin> AsyncWrite for AbruptEnd<S> {
+    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.0).poll_write(context, bytes)
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_flush(context)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_shutdown(context)
     }
 }

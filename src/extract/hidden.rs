@@ -2,7 +2,7 @@
 
 use super::panes;
 use super::reveal::Controls;
-use super::style::{self, Display, Flag, Paint, ROOT_FONT_SIZE, Style};
+use super::style::{self, Display, Flag, Paint, ROOT_FONT_SIZE, Style, Styles};
 use super::{ExtractError, Removed};
 use crate::dom::{Dom, Node};
 use crate::markdown::{self, Notes};
@@ -129,7 +129,7 @@ pub fn remove(dom: &Dom, notes: &mut Notes, removed: &mut Removed) -> Result<(),
 }
 
 /// Removes the hidden parts of a formula, other than its MathML as a whole and its annotations.
-fn remove_from_formula(formula: Node, styles: &[Style], removed: &mut Removed) {
+fn remove_from_formula(formula: Node, styles: &Styles, removed: &mut Removed) {
     let math = formula.find("math");
     let is_source = |node: Node| {
         math.is_some_and(|math| node.contains(math) || !math.contains(node)) || node.name() == "annotation"
@@ -187,7 +187,7 @@ fn is_lazy(node: Node, cause: Cause, style: &Style) -> bool {
 }
 
 /// Whether something other than an ancestor's background may be painted behind this element's text.
-fn has_backdrop(node: Node, styles: &[Style]) -> bool {
+fn has_backdrop(node: Node, styles: &Styles) -> bool {
     let style = |node: Node| &styles[node.id()];
     if style(node).has(Flag::Backdrop) || node.dom().is_rendered() {
         return style(node).has(Flag::Backdrop);
@@ -203,7 +203,7 @@ fn has_backdrop(node: Node, styles: &[Style]) -> bool {
         || (style(node).has(Flag::OutOfFlow) && node.preceding().take(4).any(is_media))
 }
 
-fn lay_out(node: Node, styles: &[Style], keeps_lines: bool) {
+fn lay_out(node: Node, styles: &Styles, keeps_lines: bool) {
     let style = &styles[node.id()];
     let parent = node.parent().map_or(Display::ByTag, |parent| styles[parent.id()].display);
     let is_item = matches!(parent, Display::Flex | Display::Grid);

@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use foldhash::{HashMap, HashMapExt};
 
 use super::hidden::{self, Cause};
-use super::style::{Flag, Style};
+use super::style::{Flag, Style, Styles};
 use crate::dom::{Dom, Node};
 use crate::text::pattern;
 
@@ -43,7 +43,7 @@ pub enum Period {
 }
 
 impl<'a> Controls<'a> {
-    pub fn find(dom: &'a Dom, styles: &[Style]) -> Self {
+    pub fn find(dom: &'a Dom, styles: &Styles) -> Self {
         let mut controls = Self {
             dom,
             by_target: HashMap::new(),

@@ -28,6 +28,8 @@ pub fn client(egress: Arc<Egress>, route: Route) -> Client {
         .http1_ignore_invalid_headers_in_responses(true)
         .http1_allow_obsolete_multiline_headers_in_responses(true)
         .http1_max_headers(400)
+        // As in Chrome.
+        .http2_max_header_list_size(256 << 10)
         .build(Connector { egress, route })
 }
 

@@ -1,6 +1,9 @@
 //! Plain HTTP: one page, through the guard, with its redirects, cookies and compression.
 
+mod cache_policy;
 mod connector;
+mod encoding;
+mod identity;
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -10,15 +13,19 @@ use cookie_store::{CookieStore, RawCookie};
 use http::header::{self, HeaderMap, HeaderValue};
 use http::{Request, StatusCode};
 use http_body_util::{BodyExt, Empty};
-use tower::ServiceExt;
-use tower_http::decompression::Decompression;
 use url::Url;
 
+pub use self::cache_policy::{Audience, CachePolicy};
 use self::connector::{Client, IsPublic};
-use crate::egress::{Egress, EgressError, Route, basic_credentials, root_cause};
+pub use self::identity::{
+    Identity, basic_authorization, brands, chrome_version, desktop_user_agent, set_chrome_version,
+};
+use crate::compute::{ComputeError, Job};
+use crate::egress::{Egress, EgressError, Route, root_cause};
 use crate::limits::{LARGE_BODY_BYTES, room_for_large_body};
 
-pub const MAX_REDIRECTS: usize = 10;
+/// As in browsers.
+pub const MAX_REDIRECTS: usize = 20;
 pub const MAX_TEXT_BYTES: usize = 32 << 20;
 pub const MAX_FILE_BYTES: usize = 100 << 20;
 
@@ -38,40 +45,25 @@ pub enum FetchError {
     NoAnswer(String),
     #[error("The download broke off: {0}. Try again later.")]
     BrokenBody(String),
+    #[error("The download cannot be decompressed: {0}. Try again later.")]
+    BadEncoding(String),
+    #[error(transparent)]
+    Compute(#[from] ComputeError),
 }
 
-/// Who a target is told is asking.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct Identity {
-    pub user_agent: Option<String>,
-    pub locale: Option<String>,
-    pub referer: Option<String>,
-    /// In `Set-Cookie` syntax.
-    pub cookies: Vec<String>,
-    /// Sent only to the origin that was asked for.
-    pub headers: Vec<(String, String)>,
-}
-
-impl Identity {
-    pub fn accept_language(&self) -> String {
-        match self.locale.as_deref().map(|locale| (locale, locale.split_once('-'))) {
-            None => "en-US,en;q=0.9".to_owned(),
-            Some((locale, Some((language, _)))) => format!("{locale},{language};q=0.9"),
-            Some((locale, None)) => locale.to_owned(),
-        }
+impl FetchError {
+    /// Whether a browser might get an answer all the same. It knows older ciphers, fetches a missing intermediate
+    /// certificate, forgives more faults of HTTP, and is not hung up on for being a program.
+    pub fn may_spare_a_browser(&self) -> bool {
+        matches!(
+            self,
+            Self::Egress(EgressError::Tls { .. })
+                | Self::NoAnswer(_)
+                | Self::BrokenBody(_)
+                | Self::TooManyRedirects
+                | Self::BadRedirect
+        )
     }
-}
-
-/// The header for a `user:password` pair.
-pub fn basic_authorization(pair: &[u8]) -> (String, String) {
-    ("authorization".into(), basic_credentials(pair))
-}
-
-/// A desktop Chrome of the given major version.
-pub fn desktop_user_agent(version: &str) -> String {
-    format!(
-        "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{version}.0.0.0 Safari/537.36"
-    )
 }
 
 /// One answer on the way to a page.
@@ -106,6 +98,14 @@ pub struct Fetched {
     pub met_public: bool,
 }
 
+impl Fetched {
+    /// A redirect counts too: it may be the check that guards the page.
+    pub fn cache_policy(&self) -> CachePolicy {
+        let hops = self.redirects.iter().chain([&self.last]);
+        hops.map(|hop| CachePolicy::of(&hop.headers)).fold(CachePolicy::default(), CachePolicy::and)
+    }
+}
+
 pub struct Fetcher {
     egress: Arc<Egress>,
     /// Two pools, so that a public page's redirect cannot reuse a connection to a private address.
@@ -123,7 +123,9 @@ impl Fetcher {
     pub async fn get(&self, target: &Url, identity: &Identity, route: &Route) -> Result<Fetched, FetchError> {
         let mut route = route.clone();
         let mut jar = CookieStore::default();
-        jar.store_response_cookies(callers_cookies(identity), target);
+        let own =
+            identity.parsed_cookies().filter_map(|it| RawCookie::parse(cookie_text(it.to_string().as_bytes())).ok());
+        jar.store_response_cookies(own, target);
         let mut redirects = Vec::new();
         let mut url = target.clone();
         while redirects.len() <= MAX_REDIRECTS {
@@ -134,19 +136,26 @@ impl Fetcher {
                 (None, false) => self.open.clone(),
             };
             let request = request(&url, identity, &jar, url.origin() == target.origin())?;
-            let (head, body) = Decompression::new(client).oneshot(request).await.map_err(failure)?.into_parts();
+            let (head, body) = client.request(request).await.map_err(failure)?.into_parts();
             route.public_only |= head.extensions.get::<IsPublic>().is_none_or(|it| it.0);
-            let hop = Hop { url, status: head.status, headers: head.headers };
+            let mut hop = Hop { url, status: head.status, headers: head.headers };
             let location =
                 hop.headers.get(header::LOCATION).filter(|_| matches!(hop.status.as_u16(), 301..=303 | 307 | 308));
             let Some(location) = location else {
-                let body = download(body, &hop).await?;
+                let limit = size_limit(hop.header(header::CONTENT_TYPE));
+                let mut body = download(body, &hop, limit).await?;
+                let encodings = hop.headers.get_all(header::CONTENT_ENCODING).into_iter();
+                let encodings: Vec<_> = encodings.filter_map(|it| it.to_str().ok()).collect();
+                if !encodings.is_empty() && !body.is_empty() {
+                    body = decompress(body, encodings.join(","), limit).await?;
+                }
+                hop.headers.remove(header::CONTENT_ENCODING);
                 return Ok(Fetched { redirects, last: hop, body, met_public: route.public_only });
             };
             url = hop.url.join(&String::from_utf8_lossy(location.as_bytes())).map_err(|_| FetchError::BadRedirect)?;
             let cookies = hop.headers.get_all(header::SET_COOKIE).into_iter();
             jar.store_response_cookies(
-                cookies.filter_map(|it| RawCookie::parse(it.to_str().ok()?.to_owned()).ok()),
+                cookies.filter_map(|it| RawCookie::parse(cookie_text(it.as_bytes())).ok()),
                 &hop.url,
             );
             redirects.push(hop);
@@ -155,12 +164,14 @@ impl Fetcher {
     }
 }
 
-/// A cookie with no path is meant for the whole site.
-pub fn callers_cookies(identity: &Identity) -> impl Iterator<Item = RawCookie<'static>> {
-    identity.cookies.iter().filter_map(|cookie| RawCookie::parse(cookie.clone()).ok()).map(|mut cookie| {
-        cookie.set_path(cookie.path().unwrap_or("/").to_owned());
-        cookie
-    })
+/// A cookie is bytes, which go back as they came. Latin-1 carries any of them through the jar.
+fn cookie_text(bytes: &[u8]) -> String {
+    encoding_rs::mem::decode_latin1(bytes).into_owned()
+}
+
+pub fn size_limit(content_type: Option<&str>) -> usize {
+    let is_text = content_type.is_some_and(|kind| kind.starts_with("text/") || kind.contains("json"));
+    if is_text { MAX_TEXT_BYTES } else { MAX_FILE_BYTES }
 }
 
 fn request(
@@ -169,30 +180,23 @@ fn request(
     jar: &CookieStore,
     is_own_origin: bool,
 ) -> Result<Request<Empty<Bytes>>, FetchError> {
-    const RECENT_CHROME: &str = "156";
     let address =
         format!("{}{}", url.origin().ascii_serialization(), &url[url::Position::BeforePath..url::Position::AfterQuery]);
     // Browsers leave these bare, but they are not valid in a request line.
     let address = address.replace('`', "%60").replace('^', "%5E");
     let mut request = Request::get(address).body(Empty::new()).map_err(|_| FetchError::BadRedirect)?;
     let cookies: Vec<_> = jar.get_request_values(url).map(|(name, value)| format!("{name}={value}")).collect();
-    let usual = [
-        (header::USER_AGENT, Some(identity.user_agent.clone().unwrap_or_else(|| desktop_user_agent(RECENT_CHROME)))),
-        (header::ACCEPT, Some("text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8".to_owned())),
-        (header::ACCEPT_LANGUAGE, Some(identity.accept_language())),
-        (header::REFERER, identity.referer.clone()),
-        (header::COOKIE, (!cookies.is_empty()).then(|| cookies.join("; "))),
-    ];
-    let own = identity
-        .headers
-        .iter()
-        .filter(|_| is_own_origin)
-        .filter_map(|(name, value)| Some((name.parse().ok()?, Some(value.clone()))));
-    for (name, value) in usual.into_iter().chain(own) {
-        if let Some(value) = value.and_then(|value| HeaderValue::from_str(&value).ok()) {
+    let cookies = encoding_rs::mem::encode_latin1_lossy(&cookies.join("; ")).into_owned();
+    let mut set = |name: &str, value: &[u8]| {
+        if let (Ok(name), Ok(value)) = (name.parse::<header::HeaderName>(), HeaderValue::from_bytes(value)) {
             request.headers_mut().insert(name, value);
         }
+    };
+    identity.navigation_headers(url).iter().for_each(|(name, value)| set(name, value.as_bytes()));
+    if !cookies.is_empty() {
+        set("cookie", &cookies);
     }
+    identity.headers.iter().filter(|_| is_own_origin).for_each(|(name, value)| set(name, value.as_bytes()));
     Ok(request)
 }
 
@@ -202,13 +206,7 @@ fn failure(error: hyper_util::client::legacy::Error) -> FetchError {
     refusal.map_or_else(|| FetchError::NoAnswer(root_cause(&error)), |refusal| refusal.clone().into())
 }
 
-async fn download(
-    body: impl hyper::body::Body<Data = Bytes, Error = tower::BoxError>,
-    hop: &Hop,
-) -> Result<Bytes, FetchError> {
-    let is_text =
-        hop.header(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with("text/") || kind.contains("json"));
-    let limit = if is_text { MAX_TEXT_BYTES } else { MAX_FILE_BYTES };
+async fn download(mut body: hyper::body::Incoming, hop: &Hop, limit: usize) -> Result<Bytes, FetchError> {
     if hop
         .header(header::CONTENT_LENGTH)
         .and_then(|length| length.parse::<usize>().ok())
@@ -216,9 +214,9 @@ async fn download(
     {
         return Err(FetchError::TooLarge(limit));
     }
-    let (mut body, mut bytes) = (std::pin::pin!(body), Vec::new());
+    let mut bytes = Vec::new();
     while let Some(frame) = body.frame().await {
-        let chunk = frame.map_err(|error| FetchError::BrokenBody(root_cause(&*error)))?.into_data().unwrap_or_default();
+        let chunk = frame.map_err(|error| FetchError::BrokenBody(root_cause(&error)))?.into_data().unwrap_or_default();
         match bytes.len() + chunk.len() {
             length if length > limit => return Err(FetchError::TooLarge(limit)),
             length if length > LARGE_BODY_BYTES => room_for_large_body().await,
@@ -227,4 +225,17 @@ async fn download(
         bytes.extend_from_slice(&chunk);
     }
     Ok(bytes.into_boxed_slice().into())
+}
+
+async fn decompress(body: Bytes, encodings: String, limit: usize) -> Result<Bytes, FetchError> {
+    let job = Job::on(body.len());
+    let within = |limit| {
+        let (body, encodings) = (body.clone(), encodings.clone());
+        move || encoding::decode(&body, &encodings, limit).map_err(|error| FetchError::BadEncoding(error.to_string()))
+    };
+    if let Some(small) = job.run_linear(within(LARGE_BODY_BYTES)).await?? {
+        return Ok(small.into_boxed_slice().into());
+    }
+    room_for_large_body().await;
+    Ok(job.run(within(limit)).await??.ok_or(FetchError::TooLarge(limit))?.into_boxed_slice().into())
 }

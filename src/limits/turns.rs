@@ -1,7 +1,8 @@
 //! A semaphore that is fair between parties, where a plain one is fair between requests.
 //!
 //! A free slot goes to whoever holds fewest. A full queue drops the newest entry of whoever has most in it. Slots
-//! cannot be taken back, so a few more are kept for parties that hold none: they need not wait for a slow site.
+//! cannot be taken back, so a few more are kept for parties that hold none: they need not wait for a slow site. As many
+//! again are kept for callers that hold none, since one caller can name any number of sites.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -115,8 +116,9 @@ impl Turns {
 
 impl State {
     fn has_room_for(&self, party: Party) -> bool {
-        let spare = if self.running.parties.contains_key(&party) { 0 } else { self.slots / SLOTS_FOR_EACH_SPARE };
-        self.running.total < self.slots + spare
+        let (of_caller, of_party) = self.running.share(party);
+        let reserves = usize::from(of_party == 0) + usize::from(of_caller == 0);
+        self.running.total < self.slots + reserves * (self.slots / SLOTS_FOR_EACH_SPARE)
     }
 
     fn leave_queue(&mut self, index: usize) -> Waiter {
@@ -189,6 +191,14 @@ mod tests {
         let slow = [(); 5].map(|()| turns.enter(party(1, "slow")));
         let [quick, next] = ["quick", "next"].map(|site| turns.enter(party(1, site)));
         assert_eq!([&slow[4], &quick, &next].map(|turn| waits(&turns, turn)), [true, false, true]);
+    }
+
+    #[test]
+    fn a_caller_with_many_sites_cannot_hold_every_slot() {
+        let turns = Turns::new("test", 4, 10);
+        let many = ["a", "b", "c", "d", "e", "f"].map(|site| turns.enter(party(1, site)));
+        let other = turns.enter(party(2, "a"));
+        assert_eq!([&many[5], &other].map(|turn| waits(&turns, turn)), [true, false]);
     }
 
     #[test]

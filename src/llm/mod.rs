@@ -19,7 +19,7 @@ pub use choice::Settings;
 pub use error::LlmError;
 pub use messages::{UNTRUSTED_RULE, is_cut, text_of, unfenced, untrusted, with_images};
 pub use salvage::UNPARSED;
-pub use shape::Shape;
+pub use shape::{Shape, Validation};
 pub use trail::{Event, ModelUsage, Step, Trail};
 
 const CALL_TIME: Duration = Duration::from_secs(300);

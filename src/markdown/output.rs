@@ -67,6 +67,7 @@ impl Output {
             }
         }
         for (index, line) in block.split('\n').enumerate() {
+            crate::budget::checkpoint();
             if index > 0 {
                 self.text.push_str(self.joiner.unwrap_or("\n"));
             }

@@ -19,7 +19,10 @@ pub fn chunks(text: &str, structure: &Structure, chunking: Chunking) -> Vec<Stri
         above.retain(|outer| outer.level < heading.level || outer.range.start == 0);
         let context = above.iter().filter(|_| chunking.with_context).map(|outer| text[outer.range.clone()].trim_end());
         let body = &text[heading.range.start..starts.get(index + 1).map_or(text.len(), |next| next.range.start)];
-        chunks.push(context.chain([body.trim_end()]).collect::<Vec<_>>().join("\n"));
+        let chunk = context.chain([body.trim_end()]).collect::<Vec<_>>().join("\n");
+        // A long heading is repeated in every chunk below it.
+        crate::budget::count_output(chunk.len());
+        chunks.push(chunk);
         above.push(heading);
     }
     chunks.retain(|chunk| !chunk.is_empty());

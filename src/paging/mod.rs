@@ -34,7 +34,10 @@ fn pieces(text: &str) -> impl Iterator<Item = (usize, usize)> {
         Some(piece)
     });
     let runs = pieces.flat_map(|piece| piece.as_bytes().chunks(LONGEST_RUN));
-    runs.map(|run| (run.len(), counted::remembering(run, |run| tokenizer.bpe.count(run))))
+    runs.map(|run| {
+        crate::budget::checkpoint();
+        (run.len(), counted::remembering(run, |run| tokenizer.bpe.count(run)))
+    })
 }
 
 /// Most pieces are a space and some ASCII letters, and finding those needs no pattern.

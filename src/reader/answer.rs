@@ -6,12 +6,13 @@ use std::sync::Arc;
 use serde_json::Map;
 
 use super::cursor::Cursor;
-use super::data::{Data, Links};
+use super::data::{Data, Links, by_label, pairs};
 use super::options::{LinksSummary, ReadOptions};
 use super::page::Page;
 use super::view::{Form, View, ViewOptions};
 use super::{ReadError, Target};
 use crate::browser::Picture;
+use crate::budget;
 use crate::extract::{Extracted, Verdict};
 use crate::markdown::{self, Images};
 use crate::paging::{self, Entry, Structure, Syntax};
@@ -68,6 +69,7 @@ pub fn compose(
             _ if index == 0 => answer.part(page, view, cursor)?,
             _ => answer.start_of(view),
         };
+        budget::count_output(text.len());
         if !options.skips_usage || options.token_budget.is_some() {
             answer.data.usage.tokens +=
                 if text.len() == view.text().len() { view.tokens() } else { paging::tokens(&text) };
@@ -175,6 +177,8 @@ impl Answer<'_> {
             (data.screenshot_url, data.pageshot_url) = (Some(as_url(screenshot)), page.pageshot.as_ref().map(as_url));
             data.usage.tokens += PICTURE_TOKENS;
         }
+        let summaries = data.links.iter().flat_map(Links::pairs).chain(data.images.iter().flat_map(pairs));
+        budget::count_output(summaries.map(|(label, url)| label.len() + url.len()).sum());
         if let Some(budget) = options.token_budget.filter(|budget| data.usage.tokens > *budget) {
             return Err(ReadError::OverBudget { needed: data.usage.tokens, budget });
         }
@@ -268,7 +272,7 @@ fn links(extracted: &Extracted, options: &ReadOptions) -> Option<Links> {
         LinksSummary::Distinct => {
             let mut seen = HashSet::new();
             let distinct = links.filter(|link| !link.label.is_empty() && seen.insert(&link.url));
-            Some(Links::Distinct(distinct.map(|link| (link.label.clone(), link.url.clone().into())).collect()))
+            Some(Links::Distinct(by_label(distinct.map(|link| (&*link.label, &*link.url)))))
         }
     }
 }

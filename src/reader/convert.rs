@@ -1,12 +1,32 @@
 //! From a loaded page to a view of it, off the threads that serve requests.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
 
 use super::load::Deadline;
 use super::page::{Body, Page};
 use super::view::{Form, View, ViewOptions};
-use super::{Loaded, ReadError, Reader, worker};
+use super::{Loaded, ReadError, Reader};
+use crate::compute::Task;
+use crate::documents::{self, Document, DocumentError, Kind};
+
+/// Reads a compressed file, which other people's parsers do.
+#[derive(Serialize, Deserialize)]
+pub struct DocumentConversion {
+    kind: Kind,
+    page: Option<usize>,
+}
+
+impl Task for DocumentConversion {
+    const NAME: &str = "document";
+    type Output = Result<Document, DocumentError>;
+
+    fn run(self, input: &[u8]) -> Self::Output {
+        documents::convert(input, self.kind, None, self.page)
+    }
+}
 
 impl Reader {
     /// Refuses error pages and bot walls. The caller's own view serves, unless its options could change the verdict.
@@ -22,7 +42,7 @@ impl Reader {
         if options.extract.has_selectors() || options.extract.keep_overlays || options.extract.skip_frames {
             options = ViewOptions { form: Form::Text, extract: Default::default(), ..options };
         }
-        let loaded = Loaded { page: Arc::new(page), view: None, is_stored: false, convert_time: Duration::ZERO };
+        let loaded = Loaded::new(Arc::new(page));
         match self.view(&loaded, options.clone(), deadline).await {
             Ok(view) if view.extracted.is_bot_wall => Err(ReadError::BotWall(status)),
             _ if !status.is_success() => Err(ReadError::Status(status)),
@@ -46,31 +66,18 @@ impl Reader {
         if let Some(view) = self.cache.views.get(&key) {
             return Ok(view);
         }
-        let document = match &loaded.page.body {
+        let (page, job) = (loaded.page.clone(), deadline.job_on(&loaded.page));
+        let document = match &page.body {
             Body::File(file) if file.kind.is_binary() => {
-                let converting = async {
-                    let _turn = self.conversions.take().await?;
-                    worker::convert(file, options.page_number.take()).await
-                };
-                Some(tokio::time::timeout_at(deadline.at, converting).await.map_err(|_| ReadError::TooCostly)??)
+                let conversion = DocumentConversion { kind: file.kind, page: options.page_number.take() };
+                Some(job.run_isolated(&conversion, &file.bytes).await??)
             }
             _ => None,
         };
-        let page = loaded.page.clone();
-        let view = Arc::new(self.compute(move || View::of(&page, document, &options)).await?);
+        let view = Arc::new(job.run(move || View::of(&page, document, &options)).await??);
         if loaded.is_stored {
             self.cache.views.insert(key, view.clone());
         }
         Ok(view)
-    }
-
-    /// Runs heavy work off the async threads.
-    pub(super) async fn compute<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> Result<T, ReadError> + Send + 'static,
-    ) -> Result<T, ReadError> {
-        let turn = self.conversions.take().await?;
-        let done = tokio::task::spawn_blocking(move || (work(), turn).0).await;
-        done.map_err(|error| ReadError::Internal(error.to_string()))?
     }
 }

@@ -1,6 +1,6 @@
 //! The result of a read, as JSON gives it and as text spells it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
 use base64::Engine as _;
@@ -106,7 +106,21 @@ impl Links {
     }
 }
 
-fn pairs(map: &Map<String, Value>) -> Vec<(&str, &str)> {
+/// From label to URL. A label that comes again is numbered, as in `Read more (2)`.
+pub fn by_label(links: impl Iterator<Item = (impl AsRef<str>, impl Into<Value>)>) -> Map<String, Value> {
+    let (mut map, mut uses) = (Map::new(), HashMap::<String, usize>::new());
+    for (label, url) in links {
+        let mut key = label.as_ref().to_owned();
+        while map.contains_key(&key) {
+            let number = uses.entry(label.as_ref().to_owned()).and_modify(|it| *it += 1).or_insert(2);
+            key = format!("{} ({number})", label.as_ref());
+        }
+        map.insert(key, url.into());
+    }
+    map
+}
+
+pub(super) fn pairs(map: &Map<String, Value>) -> Vec<(&str, &str)> {
     map.iter().map(|(label, url)| (&**label, url.as_str().unwrap_or(""))).collect()
 }
 

@@ -3,6 +3,7 @@
 use http::StatusCode;
 
 use crate::browser::BrowserError;
+use crate::compute::ComputeError;
 use crate::documents::DocumentError;
 use crate::dom::DomError;
 use crate::egress::EgressError;
@@ -39,12 +40,10 @@ pub enum ReadError {
     StaleCursor,
     #[error("The input is larger than {} MiB. Send a smaller one.", .0 >> 20)]
     TooLarge(usize),
-    #[error(
-        "Converting the file took more memory or time than is allowed. Request one page with #N, or send a smaller file."
-    )]
-    TooCostly,
     #[error("Lectern failed while converting the page ({0}). Try X-Respond-With: html, and report the page.")]
     Internal(String),
+    #[error(transparent)]
+    Compute(#[from] ComputeError),
     #[error(transparent)]
     Egress(#[from] EgressError),
     #[error(transparent)]
@@ -89,7 +88,6 @@ impl ReadError {
                 _ => Fault::Forbidden,
             },
             Self::TooLarge(_)
-            | Self::TooCostly
             | Self::Fetch(FetchError::TooLarge(_))
             | Self::Document(DocumentError::TooLarge(_))
             | Self::Extract(ExtractError::Dom(DomError::TooManyNodes)) => Fault::TooLarge,
@@ -97,6 +95,7 @@ impl ReadError {
             Self::OverBudget { .. } => Fault::OverBudget,
             Self::StaleCursor | Self::Section(SectionError::Changed(_)) => Fault::Changed,
             Self::Browser(Busy | Lost | NoSandbox | NotInstalled | Start { .. }) => Fault::Unavailable,
+            Self::Compute(error) | Self::Fetch(FetchError::Compute(error)) => error.fault(),
             Self::Internal(_) => Fault::Internal,
             _ => Fault::Unreadable,
         }

@@ -6,10 +6,10 @@ use url::Url;
 
 use super::page::{Body, Page};
 use super::{ReadError, Reader, Reading};
+use crate::compute::Job;
 use crate::dom::{Dom, Node};
 use crate::text::{pattern, sha256};
 
-const MAX_LINKS: usize = 20_000;
 const LONGEST_URL: usize = 2_048;
 
 #[derive(Default)]
@@ -23,7 +23,8 @@ pub struct Leads {
 impl Reader {
     pub async fn leads(&self, reading: &Reading) -> Result<Leads, ReadError> {
         let page = reading.page.clone();
-        self.compute(move || Ok(Leads { links: links(&page).unwrap_or_default(), digest: sha256(page.bytes()) })).await
+        let job = Job::on(page.bytes().len());
+        Ok(job.run(move || Leads { links: links(&page).unwrap_or_default(), digest: sha256(page.bytes()) }).await?)
     }
 }
 
@@ -53,5 +54,5 @@ fn links(page: &Page) -> Option<Vec<Url>> {
         .filter_map(|address| base.join(address).ok())
         .filter(|link| link.host() == url.host() && link.as_str().len() <= LONGEST_URL)
         .map(|url| super::Target { url, may_be_http: false }.page().url);
-    Some(links.filter(|link| seen.insert(link.clone())).take(MAX_LINKS).collect())
+    Some(links.filter(|link| seen.insert(link.clone())).collect())
 }

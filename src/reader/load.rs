@@ -11,12 +11,14 @@ use super::cache::Validators;
 use super::options::{EngineChoice, LoadOptions};
 use super::page::{Body, Page};
 use super::{ReadError, Reader, Target, adaptive};
-use crate::browser::{BrowserError, INSTALL_HINT, Job, Rendered, Replay};
-use crate::fetch::{FetchError, Fetched};
+use crate::browser::{self, BrowserError, INSTALL_HINT, Rendered, Replay};
+use crate::compute::Job;
+use crate::fetch::Fetched;
 use crate::text::pattern;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const DEFAULT_BROWSER_TIME: Duration = Duration::from_secs(15);
+const CONVERSION_GRACE: Duration = Duration::from_millis(200);
 
 /// The one deadline of a read.
 #[derive(Debug, Clone, Copy)]
@@ -28,6 +30,13 @@ pub struct Deadline {
 impl Deadline {
     pub fn after(timeout: Option<Duration>) -> Self {
         Self { at: Instant::now() + timeout.unwrap_or(DEFAULT_TIMEOUT), timeout }
+    }
+
+    /// The terms for converting a page. A browser that had to be stopped at the deadline leaves no time for that, so
+    /// its page gets a moment more.
+    pub fn job_on(self, page: &Page) -> Job {
+        let grace = if matches!(page.body, Body::Snapshot(_)) { CONVERSION_GRACE } else { Duration::ZERO };
+        Job::on(page.bytes().len()).until(self.at + grace)
     }
 
     pub async fn bound<T, E: Into<ReadError>>(self, work: impl Future<Output = Result<T, E>>) -> Result<T, ReadError> {
@@ -52,8 +61,8 @@ impl Load<'_> {
             fetched = self.fetch(&url).await;
         }
         let fetched = match fetched {
-            Err(error @ ReadError::Fetch(FetchError::NoAnswer(_))) if self.may_render() => {
-                return self.render(&url, None).await.map_err(|_| error);
+            Err(ReadError::Fetch(error)) if error.may_spare_a_browser() && self.may_render() => {
+                return self.render(&url, None).await.map_err(|_| error.into());
             }
             fetched => fetched?,
         };
@@ -65,7 +74,7 @@ impl Load<'_> {
         if let Some(pause) = fetched.last.retry_after() {
             return Err(ReadError::SlowDown(status, pause));
         }
-        let is_turned_away = matches!(status.as_u16(), 403 | 406 | 412 | 418 | 999)
+        let is_turned_away = matches!(status.as_u16(), 400 | 403 | 406 | 412 | 418 | 999)
             || (matches!(status.as_u16(), 429 | 503)
                 && can_change_when_rendered(&String::from_utf8_lossy(&fetched.body)));
         if is_turned_away && self.may_render() {
@@ -77,16 +86,16 @@ impl Load<'_> {
         if !status.is_success() && !is_turned_away {
             return Err(ReadError::Status(status));
         }
-        let body = Body::identify(
-            fetched.body.clone(),
-            fetched.last.header(header::CONTENT_TYPE),
-            file_name(&fetched).as_deref(),
-        );
+        let (bytes, name) = (fetched.body.clone(), file_name(&fetched));
+        let kind = fetched.last.header(header::CONTENT_TYPE).map(str::to_owned);
+        let identify = move || Body::identify(bytes, kind.as_deref(), name.as_deref());
+        let body = Job::on(fetched.body.len()).until(self.deadline.at).run_linear(identify).await?;
         let mut page = Page::new(
             body.map_err(|error| if is_turned_away { ReadError::Status(status) } else { error })?,
             Some(url.clone()),
         );
         (page.status, page.final_url) = (Some(status), Some(fetched.last.url.clone()));
+        (page.cache_policy, page.is_public) = (fetched.cache_policy(), fetched.met_public);
         page.validators = Validators::of(&fetched);
         page.last_modified = fetched.last.header(header::LAST_MODIFIED).map(str::to_owned);
         if !page.html().is_some_and(|html| self.wants_rendering(html, &fetched)) {
@@ -137,7 +146,7 @@ impl Load<'_> {
             encoding: super::page::html_encoding(&fetched.body, fetched.last.header(header::CONTENT_TYPE)),
             fetched,
         });
-        let job = Job { url, replay, identity, route, wishes, deadline: self.deadline.at, patience };
+        let job = browser::Job { url, replay, identity, route, wishes, deadline: self.deadline.at, patience };
         let Rendered { snapshot, url: final_url, status, last_modified, settled, screenshot, pageshot, requests } =
             match self.reader.browser.render(job).await {
                 Err(BrowserError::Status(status)) => return Err(ReadError::Status(to_status(status))),
@@ -163,6 +172,8 @@ impl Load<'_> {
                 .map(|(_, warning)| warning.to_owned())
                 .collect(),
             last_modified,
+            cache_policy: answer.map(|(fetched, _)| fetched.cache_policy()).unwrap_or_default(),
+            is_public: answer.is_some_and(|(fetched, _)| fetched.met_public),
             screenshot,
             pageshot,
             requests,

@@ -7,6 +7,7 @@ mod convert;
 mod cursor;
 mod data;
 mod error;
+mod fragment;
 mod image;
 mod links;
 mod load;
@@ -15,7 +16,6 @@ mod page;
 mod robots;
 mod target;
 mod view;
-pub mod worker;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -24,8 +24,9 @@ use bytes::Bytes;
 use futures_util::FutureExt;
 
 pub use cache::SharedCache;
+pub use convert::DocumentConversion;
 pub use cursor::Cursor;
-pub use data::{Data, Links, Usage};
+pub use data::{Data, Links, Usage, by_label};
 pub use error::ReadError;
 pub use options::ReadOptions;
 pub use page::Engine;
@@ -35,22 +36,20 @@ use self::adaptive::Families;
 use self::answer::Views;
 use self::cache::{Cache, Key};
 use self::load::{Deadline, Load};
+use self::options::EngineChoice;
 use self::page::{Body, Page};
 use self::robots::Robots;
 use self::view::{View, ViewOptions};
 use crate::browser::{self, Browser};
+use crate::compute::Job;
 use crate::egress::Egress;
 use crate::extract::Verdict;
-use crate::fetch::Fetcher;
+use crate::fetch::{Audience, Fetcher};
 use crate::limits::{Full, Party, Turns};
 use crate::metrics;
 
-/// Conversions at once for each core. More than one, so that a heavy page does not hold up light ones.
-const CONVERSIONS_PER_CORE: usize = 4;
 /// Loads at once, rendered or not. Each may hold a download in memory.
 const MAX_LOADS: usize = 256;
-/// Those who wait for a conversion hold their input, so they have a bound too.
-const MAX_WAITING: usize = 512;
 
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -89,13 +88,14 @@ impl Source {
     }
 
     /// Content that came with the request, as a page.
-    fn into_page(self) -> Result<Page, ReadError> {
+    async fn into_page(self, deadline: Deadline) -> Result<Page, ReadError> {
         let url = self.target().map(|target| target.url.clone());
         let body = match self {
             Self::Html { html, .. } => Body::Html(html),
             Self::Rendered { snapshot, .. } => Body::Snapshot(snapshot),
             Self::Posted { bytes, content_type, name, .. } => {
-                Body::identify(bytes, content_type.as_deref(), name.as_deref())?
+                let job = Job::on(bytes.len()).until(deadline.at);
+                job.run_linear(move || Body::identify(bytes, content_type.as_deref(), name.as_deref())).await??
             }
             Self::Url(_) => return Err(ReadError::Internal("an address is not content".into())),
         };
@@ -110,6 +110,13 @@ pub struct Reading {
     page: Arc<Page>,
 }
 
+impl Reading {
+    /// How long ago the page was loaded.
+    pub fn age(&self) -> Duration {
+        self.page.age()
+    }
+}
+
 /// A page, with the view that was made to judge it.
 #[derive(Clone)]
 struct Loaded {
@@ -118,6 +125,33 @@ struct Loaded {
     /// It is in a cache, so its views are worth keeping too.
     is_stored: bool,
     convert_time: Duration,
+    /// The API key on whose behalf it was loaded.
+    loaded_by: Option<usize>,
+}
+
+impl Loaded {
+    fn new(page: Arc<Page>) -> Self {
+        Self {
+            page,
+            view: None,
+            is_stored: false,
+            convert_time: Duration::ZERO,
+            loaded_by: Party::current().caller.key,
+        }
+    }
+
+    fn stored(page: Arc<Page>) -> Self {
+        Self { is_stored: true, ..Self::new(page) }
+    }
+}
+
+async fn is_route(target: &Target, page: &Arc<Page>, deadline: Deadline) -> Result<bool, ReadError> {
+    let fragment = target.url.fragment().unwrap_or("").to_owned();
+    if fragment.is_empty() || page.engine() == Engine::Direct {
+        return Ok(false);
+    }
+    let (job, page) = (deadline.job_on(page), page.clone());
+    Ok(job.run(move || fragment::may_change(&page, &fragment)).await?)
 }
 
 pub struct Reader {
@@ -128,14 +162,12 @@ pub struct Reader {
     families: Families,
     robots: Robots,
     loads: Turns,
-    conversions: Turns,
     pub shared: Option<SharedCache>,
     allow_evaluate: bool,
 }
 
 impl Reader {
     pub fn new(settings: Settings, egress: Arc<Egress>) -> Arc<Self> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Arc::new(Self {
             browser: Browser::new(settings.browser, egress.clone()),
             fetcher: Fetcher::new(egress.clone()),
@@ -143,7 +175,6 @@ impl Reader {
             families: Families::new(),
             robots: Robots::new(),
             loads: Turns::new("loads", MAX_LOADS, MAX_LOADS),
-            conversions: Turns::new("conversions", cores * CONVERSIONS_PER_CORE, MAX_WAITING),
             shared: settings.shared,
             allow_evaluate: settings.allow_evaluate,
             egress,
@@ -178,19 +209,28 @@ impl Reader {
         let mut from_cache = stored.is_some();
         let is_fetched = matches!(source, Source::Url(_));
         let mut loaded = match (stored, source) {
-            (Some(page), _) => Loaded { page, view: None, is_stored: true, convert_time: Duration::ZERO },
+            (Some(page), _) => Loaded::stored(page),
             (None, Source::Url(target)) => {
                 self.load_shared(target.page(), &options, wanted[0].clone(), deadline).await?
             }
-            (None, given) => Box::pin(self.judge(given.into_page()?, &wanted[0], deadline)).await?,
+            (None, given) => {
+                let page = Box::pin(given.into_page(deadline)).await?;
+                Box::pin(self.judge(page, &wanted[0], deadline)).await?
+            }
         };
-        let is_route = |target: &&Target| {
-            let dropped = target.url.fragment().filter(|it| !it.is_empty() && target.page().url.fragment().is_none());
-            dropped.is_some_and(|fragment| is_fetched && cursor.is_none() && loaded.page.may_route_by(fragment))
-        };
-        if let Some(route) = target.as_ref().filter(is_route) {
-            (loaded, from_cache) =
-                (self.load_shared(route.clone(), &options, wanted[0].clone(), deadline).await?, false);
+        if let Some(route) = target.as_ref().filter(|it| is_fetched && cursor.is_none() && **it != it.page())
+            && Box::pin(is_route(route, &loaded.page, deadline)).await?
+        {
+            // What pages of its kind showed without a fragment is no evidence about this one.
+            if options.load.engine == EngineChoice::Adaptive {
+                options.load.engine = EngineChoice::Auto;
+            }
+            let stored = self.fresh_page(route.clone(), &options).await;
+            from_cache = stored.is_some();
+            loaded = match stored {
+                Some(page) => Loaded::stored(page),
+                None => self.load_shared(route.clone(), &options, wanted[0].clone(), deadline).await?,
+            };
         }
         let load_time = started.elapsed().saturating_sub(loaded.convert_time);
 
@@ -201,7 +241,7 @@ impl Reader {
         let (page, reported) = (loaded.page.clone(), target.clone());
         let is_ready = views.is_ready_for(&options);
         let compose = move || answer::compose(&page, reported.as_ref(), &views, &options, cursor.as_ref());
-        let data = if is_ready { compose()? } else { Box::pin(self.compute(compose)).await? };
+        let data = if is_ready { compose()? } else { Box::pin(deadline.job_on(&loaded.page).run(compose)).await?? };
         if data.next_cursor.is_some() {
             self.keep_copy(target.as_ref().map(Target::page), loaded.page.clone()).await;
         }
@@ -225,6 +265,7 @@ impl Reader {
             };
         };
         self.egress.check_document(&target.url, &options.load.route)?;
+        options.drop_credentials_not_for(&target.url);
         let wishes = &mut options.load.wishes;
         for script in wishes.page_scripts.iter_mut().chain(&mut wishes.frame_scripts) {
             if let Some(url) = url::Url::parse(script).ok().filter(|url| url.scheme().starts_with("http")) {
@@ -249,14 +290,24 @@ impl Reader {
         view: ViewOptions,
         deadline: Deadline,
     ) -> Result<Loaded, ReadError> {
-        let key: Key = (page, options.load.clone());
+        let key = Key { target: page, options: options.load.clone(), owner: None };
         let may_store = !options.do_not_store && !options.load.is_personal();
         let may_join =
             may_store && !options.no_cache && options.max_age != Some(Duration::ZERO) && view.page_number.is_none();
-        let stale = self.cache.pages.get(&key).filter(|_| !options.no_cache);
+        let stale = self.cache.page(&key).filter(|_| !options.no_cache);
         // Whichever caller drives a shared load, it stays the work of the one who began it.
-        let start = || Party::current().does(self.clone().load(key.clone(), stale, view, may_store, deadline)).boxed();
-        if may_join { self.cache.share(key.clone(), options.timeout, start).await } else { start().await }
+        let start = || {
+            let load = self.clone().load(key.clone(), stale.clone(), view.clone(), may_store, deadline);
+            Party::current().does(load).boxed()
+        };
+        if may_join {
+            let loaded = self.cache.share(key.clone(), options.timeout, start).await?;
+            if loaded.page.cache_policy.audience == Audience::Anyone || loaded.loaded_by == Party::current().caller.key
+            {
+                return Ok(loaded);
+            }
+        }
+        start().await
     }
 
     async fn load(
@@ -268,12 +319,12 @@ impl Reader {
         deadline: Deadline,
     ) -> Result<Loaded, ReadError> {
         let _slot = tokio::time::timeout_at(deadline.at, self.loads.take()).await.unwrap_or(Err(Full))?;
-        let load = Load { reader: &self, options: &key.1, deadline };
+        let load = Load { reader: &self, options: &key.options, deadline };
         // A site whose pages fill the browser's queue is spared a fetch that would end in the same refusal.
         if load.may_render() && self.browser.is_swamped() {
             return Err(Full.into());
         }
-        let page = load.renewed(&key.0, stale.as_deref()).await?;
+        let page = load.renewed(&key.target, stale.as_deref()).await?;
         let (url, was_plain) = (page.url.clone(), page.engine() == Engine::Direct);
         let mut loaded = match (self.judge(page, &view, deadline).await, url) {
             // The wall may have been meant only for clients that are not browsers.
@@ -284,13 +335,15 @@ impl Reader {
         };
         if let Some((options, view)) = loaded.view.clone()
             && may_store
+            && loaded.page.cache_policy.audience != Audience::Nobody
             && !loaded.page.is_partial
             && view.extracted.verdict == Verdict::Ok
         {
             loaded.is_stored = true;
             self.cache.views.insert((loaded.page.id, options), view);
-            self.cache.pages.insert(key.clone(), loaded.page.clone());
-            if let Some(shared) = &self.shared {
+            let is_private = loaded.page.cache_policy.audience == Audience::Owner;
+            self.cache.pages.insert(if is_private { key.private() } else { key.clone() }, loaded.page.clone());
+            if let Some(shared) = self.shared.as_ref().filter(|_| !is_private) {
                 shared.keep_page(&key, &loaded.page).await;
             }
         }

@@ -1,7 +1,7 @@
 //! A page as it was loaded, before any output option has been applied. This is what the cache holds.
 
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 use encoding_rs::Encoding;
@@ -15,7 +15,8 @@ use super::cache::Validators;
 use super::view::View;
 use crate::browser::{Picture, Requests};
 use crate::documents::{self, Kind};
-use crate::fetch::{MAX_FILE_BYTES, MAX_TEXT_BYTES};
+use crate::dom;
+use crate::fetch::{CachePolicy, MAX_FILE_BYTES, MAX_TEXT_BYTES};
 use crate::text::{self, pattern};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -41,6 +42,9 @@ pub struct Page {
     /// Only where the target's one answer is the whole page.
     pub validators: Option<Validators>,
     pub fetched_at: SystemTime,
+    pub cache_policy: CachePolicy,
+    /// It came from a public address.
+    pub is_public: bool,
     pub body: Body,
     pub is_partial: bool,
     pub warnings: Vec<String>,
@@ -106,18 +110,12 @@ impl Body {
 }
 
 pub fn html_encoding(html: &[u8], content_type: Option<&str>) -> &'static Encoding {
-    text::encoding_of(html, charset_in(content_type).or_else(|| declared_charset(html)).as_deref())
+    let in_header = charset_in(content_type).and_then(|label| Encoding::for_label(label.as_bytes()));
+    text::encoding_of(html, in_header.or_else(|| dom::declared_encoding(html)).map(Encoding::name))
 }
 
 fn charset_in(content_type: Option<&str>) -> Option<String> {
     Some(content_type?.parse::<mime::Mime>().ok()?.get_param(mime::CHARSET)?.to_string())
-}
-
-fn declared_charset(html: &[u8]) -> Option<String> {
-    let head = String::from_utf8_lossy(&html[..html.len().min(4_096)]);
-    let declared = pattern!(r#"(?i)<meta\s[^>]*charset\s*=\s*["']?([\w-]+)"#).captures(&head)?;
-    // A page that could be read this far is not UTF-16, whatever it says.
-    Some(declared[1].to_lowercase().replace("utf-16", "utf-8"))
 }
 
 impl Page {
@@ -130,6 +128,8 @@ impl Page {
             last_modified: None,
             validators: None,
             fetched_at: SystemTime::now(),
+            cache_policy: CachePolicy::default(),
+            is_public: false,
             body,
             is_partial: false,
             warnings: Vec::new(),
@@ -143,7 +143,8 @@ impl Page {
     /// The same answer of the target, in another form.
     pub fn with_body(&self, body: Body) -> Self {
         let (final_url, last_modified) = (self.final_url.clone(), self.last_modified.clone());
-        Self { final_url, last_modified, status: self.status, ..Self::new(body, self.url.clone()) }
+        let Self { status, cache_policy, is_public, .. } = *self;
+        Self { final_url, last_modified, status, cache_policy, is_public, ..Self::new(body, self.url.clone()) }
     }
 
     /// The markup as it came, unless the page was rendered or is a file.
@@ -154,12 +155,9 @@ impl Page {
         }
     }
 
-    /// Whether `#fragment` may choose what this page shows, and not merely a place in it.
-    pub fn may_route_by(&self, fragment: &str) -> bool {
-        let Body::Snapshot(snapshot) = &self.body else { return false };
-        let place = serde_json::json!(percent_encoding::percent_decode_str(fragment).decode_utf8_lossy());
-        let is_place = || ["id", "name"].iter().any(|attribute| snapshot.contains(&format!("\"{attribute}\",{place}")));
-        (snapshot.contains("\" routes\"") || snapshot.contains("location.hash")) && !is_place()
+    /// Another replica's clock may be ahead of ours.
+    pub fn age(&self) -> Duration {
+        self.fetched_at.elapsed().unwrap_or_default()
     }
 
     pub fn engine(&self) -> Engine {

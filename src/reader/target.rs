@@ -61,6 +61,13 @@ impl Target {
         url.set_scheme("http").ok().filter(|()| self.may_be_http).map(|()| url)
     }
 
+    /// The same host over https counts too, as does plain http if the caller named no scheme.
+    pub fn shares_origin_with(&self, url: &Url) -> bool {
+        let is_upgrade = url.scheme() == "https" && url.authority() == self.url.authority();
+        is_upgrade
+            || [Some(&self.url), self.over_http().as_ref()].iter().flatten().any(|it| it.origin() == url.origin())
+    }
+
     /// Where to try next, if https was only our guess and `outcome` shows that it took no connection.
     pub(super) fn retry_over_http<T>(&self, outcome: &Result<T, ReadError>) -> Option<Url> {
         match outcome {

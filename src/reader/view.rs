@@ -58,6 +58,10 @@ impl View {
             .clone()
             .or_else(|| Url::parse("about:blank").ok())
             .ok_or(ReadError::Internal("no base".into()))?;
+        // With no selectors, the markup is given as it came.
+        let source = page.html().filter(|_| options.form == Form::Html && !options.extract.has_selectors());
+        let options =
+            &ViewOptions { form: if source.is_some() { Form::Text } else { options.form }, ..options.clone() };
         let mut view = match &page.body {
             Body::Html(html) => Self::of_dom(&Dom::parse(html)?, &url, options)?,
             Body::Styled(styled) => {
@@ -71,9 +75,7 @@ impl View {
                 Self::of_document(document.map_or_else(read, Ok)?, file, &url, options)?
             }
         };
-        if let (Some(html), Form::Html) = (page.html(), options.form)
-            && !options.extract.has_selectors()
-        {
+        if let Some(html) = source {
             html.clone_into(&mut view.extracted.content);
         }
         Ok(view)

@@ -1,6 +1,7 @@
 //! Tools for language models. Each is defined once, with its name, description, typed arguments and handler, and
 //! serves HTTP, MCP and the agent.
 
+mod arguments;
 mod browser;
 mod build;
 mod definition;
@@ -22,6 +23,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+pub use arguments::{field_names, parse};
 pub use definition::Dialect;
 pub use options::SessionOptions;
 pub use policy::Policy;
@@ -34,9 +36,8 @@ use crate::browser::live::Desk;
 use crate::failure::{Failure, Fault};
 use crate::limits::Seats;
 use crate::llm::{LlmError, Model};
-use crate::reader::{ReadError, Reader};
+use crate::reader::Reader;
 use crate::search::Provider;
-use crate::text::shortened;
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let own = [Tool::of::<read_webpage::ReadWebpage>(), Tool::of::<search_web::SearchWeb>()];
@@ -88,6 +89,8 @@ pub enum Kind {
     Clone,
     /// Moves the browser or looks at its page.
     Look,
+    /// Closes a tab or the browser, and loses what was in it.
+    Close,
     /// Gives a page input.
     Act,
     Evaluate,
@@ -101,6 +104,11 @@ impl Kind {
     pub fn acts(self) -> bool {
         matches!(self, Self::Act | Self::Evaluate)
     }
+
+    /// Whether it leaves the site and the session's own data as they were.
+    pub fn is_read_only(self) -> bool {
+        matches!(self, Self::Read | Self::Search | Self::Check | Self::Look)
+    }
 }
 
 pub struct Tool {
@@ -113,6 +121,15 @@ pub struct Tool {
 }
 
 impl Tool {
+    /// By its own name, or by that of a class: `reader` needs no session, and `acting` gives a page input.
+    pub fn is_named(&self, name: &str) -> bool {
+        match name {
+            "reader" => !self.kind.needs_session(),
+            "acting" => self.kind.acts(),
+            _ => name == self.name,
+        }
+    }
+
     fn of<C: Call>() -> Self {
         Self {
             name: C::NAME,
@@ -128,16 +145,15 @@ pub fn all() -> &'static [Tool] {
     &TOOLS
 }
 
-pub fn named(name: &str) -> Option<&'static Tool> {
-    TOOLS.iter().find(|tool| tool.name == name)
+/// Refuses a list in the parameter `field` that names what is neither a tool nor a class of them.
+pub fn check_names(field: &'static str, names: &[String]) -> Result<(), Failure> {
+    let Some(unknown) = names.iter().find(|name| !TOOLS.iter().any(|tool| tool.is_named(name))) else { return Ok(()) };
+    let unknown = crate::text::shortened(unknown, 60);
+    Err(Fault::BadRequest(field).because(format!("{field} has {unknown:?}, which is no tool. See GET /tools.")))
 }
 
-pub fn parse<T: DeserializeOwned>(what: &str, arguments: Value) -> Result<T, Failure> {
-    serde_path_to_error::deserialize(arguments).map_err(|error| {
-        let why = shortened(&error.to_string(), 300).into_owned();
-        Fault::BadRequest("arguments")
-            .because(format!("The arguments of {what} are not valid: {why}. Check them against its schema."))
-    })
+pub fn named(name: &str) -> Option<&'static Tool> {
+    TOOLS.iter().find(|tool| tool.name == name)
 }
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -194,8 +210,4 @@ impl Seen {
             fetched_at: data.fetched_at.clone(),
         }
     }
-}
-
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ReadError> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| ReadError::Internal(error.to_string()))
 }

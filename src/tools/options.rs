@@ -1,7 +1,6 @@
 //! What a caller can say about a new session.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -45,11 +44,6 @@ pub struct SessionOptions {
 }
 
 impl SessionOptions {
-    pub fn has_field(name: &str) -> bool {
-        static SCHEMA: LazyLock<schemars::Schema> = LazyLock::new(|| schemars::schema_for!(SessionOptions));
-        SCHEMA.as_value()["properties"].get(name).is_some()
-    }
-
     pub(super) fn into_setup(self) -> Result<Setup, Failure> {
         let bad = |name: &'static str, why: &str| Fault::BadRequest(name).because(format!("{name} {why}."));
         // These mean the same as for a read, and are checked by the same code.
@@ -60,8 +54,8 @@ impl SessionOptions {
             ("locale", json!(self.locale)),
             ("userAgent", json!(self.user_agent)),
         ];
-        let load =
-            ReadOptions::from_body(&shared.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())?.load;
+        let shared = shared.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        let load = ReadOptions::from_body(&shared)?.load;
 
         let web_origin =
             |text: &str| Url::parse(text).ok().filter(|url| url.scheme().starts_with("http")).map(|url| url.origin());

@@ -1,8 +1,7 @@
 //! Which tools may be used. A caller can narrow the operator's policy and never widen it.
 
-use super::{Tool, all, named};
+use super::{Tool, all, check_names};
 use crate::failure::{Failure, Fault};
-use crate::text::shortened;
 
 #[derive(Debug, Clone, Default)]
 pub struct Policy {
@@ -12,19 +11,9 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// `reader` among the `names` stands for the tools that need no session.
     pub fn narrowed(&self, read_only: bool, names: Option<&[String]>) -> Result<Self, Failure> {
-        if let Some(unknown) = names.into_iter().flatten().find(|name| *name != "reader" && named(name).is_none()) {
-            let unknown = shortened(unknown, 60);
-            return Err(
-                Fault::BadRequest("tools").because(format!("tools has {unknown:?}, which is no tool. See GET /tools."))
-            );
-        }
-        let is_named = |tool: &Tool| {
-            names.is_none_or(|names| {
-                names.iter().any(|name| name == tool.name || (name == "reader" && !tool.kind.needs_session()))
-            })
-        };
+        check_names("tools", names.unwrap_or_default())?;
+        let is_named = |tool: &Tool| names.is_none_or(|names| names.iter().any(|name| tool.is_named(name)));
         let tools = all().iter().filter(|tool| self.lists(tool) && is_named(tool)).map(|tool| tool.name);
         Ok(Self { read_only: self.read_only || read_only, tools: Some(tools.collect()) })
     }

@@ -1,5 +1,6 @@
 //! `read_webpage`: a read with an agent's defaults.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use schemars::JsonSchema;
@@ -11,7 +12,7 @@ use crate::extract::Verdict;
 use crate::failure::Failure;
 use crate::paging::Entry;
 use crate::reader::options::LinksSummary;
-use crate::reader::{Data, Links, ReadOptions, Source, Target};
+use crate::reader::{Data, Links, ReadOptions, Source, Target, by_label};
 use crate::text::shortened;
 
 const DEFAULT_CHARS: usize = 20_000;
@@ -20,16 +21,17 @@ const MAX_IMAGES: usize = 10;
 const LONGEST_URL: usize = 300;
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct ReadWebpage {
     url: String,
     #[serde(flatten)]
     part: Part,
-    /// Skip the one-hour cache
+    /// Skip the cache
     #[serde(rename = "noCache")]
     no_cache: Option<bool>,
 }
 
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Part {
     /// Default 20000
@@ -67,7 +69,8 @@ impl Part {
     pub fn options(&self, session: &Session) -> Result<ReadOptions, Failure> {
         let is_first =
             [&self.cursor, &self.section, &self.query].iter().all(|it| it.as_deref().is_none_or(str::is_empty));
-        let mut fields = json!(self);
+        let mut fields =
+            json!({"maxChars": self.max_chars, "cursor": self.cursor, "section": self.section, "query": self.query});
         fields["withImagesSummary"] = self.images.unwrap_or(is_first).into();
         let mut options = ReadOptions::from_body(&fields.as_object().cloned().unwrap_or_default())?;
         // A query has a tighter default of its own.
@@ -143,13 +146,9 @@ fn summary<'a>(
     most: usize,
     is_wanted: impl Fn(&str) -> bool,
 ) -> Map<String, Value> {
-    let mut summary = Map::new();
-    for (label, url) in items.filter(|(label, url)| !label.is_empty() && url.len() <= LONGEST_URL) {
-        if summary.len() < most && !summary.values().any(|listed| listed == url) && is_wanted(url) {
-            summary.entry(shortened(label, 60)).or_insert(url.into());
-        }
-    }
-    summary
+    let mut seen = HashSet::new();
+    let wanted = items.filter(|(label, url)| !label.is_empty() && url.len() <= LONGEST_URL && is_wanted(url));
+    by_label(wanted.filter(|(_, url)| seen.insert(*url)).take(most).map(|(label, url)| (shortened(label, 60), url)))
 }
 
 impl From<Webpage> for Output {

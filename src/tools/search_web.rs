@@ -13,6 +13,7 @@ use crate::search::{self, Found, Query};
 const CHARS_PER_RESULT: usize = 2_000;
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct SearchWeb {
     #[serde(alias = "q")]
     query: String,

@@ -198,6 +198,24 @@ async fn a_named_tool_waits_for_approval_and_silence_refuses() {
 }
 
 #[tokio::test]
+async fn approval_for_acting_leaves_no_way_to_submit() {
+    let site = Site::with_page("<form action=/paid><input aria-label=Card autofocus><button>Pay</button></form>").await;
+    let url = site.url("/");
+    let model = Model::new(Provider::OpenAi, move |asked| match asked.turn {
+        0 => call("browser_navigate", json!({"url": url})),
+        1 => call("browser_type", json!({"ref": asked.reference("Card"), "text": "1", "submit": true})),
+        2 => call("browser_press_key", json!({"key": "Enter"})),
+        3 => call("write_file", json!({"path": "a.html", "content": "a"})),
+        _ => say("Done."),
+    })
+    .await;
+    let reply = model.serve(&[]).post("/agent", ask(json!({"requireApproval": ["acting"]}))).reply().await;
+    let steps = reply.ok().json["steps"].as_array().unwrap().iter();
+    assert_eq!(steps.filter(|step| step["error"].as_str().is_some_and(|it| it.contains("needs approval"))).count(), 3);
+    assert!(!site.asked().iter().any(|path| path.starts_with("/paid")));
+}
+
+#[tokio::test]
 async fn a_hang_up_closes_the_browser_and_a_given_session_stays_open() {
     let site = Site::with_page("<button onclick='this.append(` done`)'>Pay</button>").await;
     let lectern = clicking_model(&site).await.serve(&["--max-sessions", "1"]);

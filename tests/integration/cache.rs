@@ -60,3 +60,45 @@ async fn failures_are_not_stored() {
     }
     assert_eq!(site.hits("/"), 2);
 }
+
+#[tokio::test]
+async fn the_cache_obeys_the_target() {
+    let served =
+        |policy: &'static str, script: &str| slowly(0, ([("cache-control", policy)], Html(article() + script)));
+    let site = Site::of([
+        ("/no-store", served("private, no-store", "")),
+        ("/private", served("private, max-age=600", "<script>0</script>")),
+        ("/no-cache", served("no-cache", "")),
+        ("/public", served("max-age=600", "")),
+        ("/guarded", slowly(0, (StatusCode::FOUND, [("location", "/public"), ("cache-control", "no-store")]))),
+    ])
+    .await;
+    let lectern = Lectern::with(&["--api-keys", "one,two"]);
+    for (path, expected) in [
+        ("/no-store", "miss miss miss miss miss"),
+        ("/guarded", "miss miss miss miss miss"),
+        ("/private", "miss hit miss hit hit"),
+        ("/no-cache", "miss miss miss miss hit"),
+        ("/public", "miss hit hit hit hit"),
+    ] {
+        let mut found = Vec::new();
+        for (key, tolerance) in [("one", ""), ("one", ""), ("two", ""), ("one", ""), ("two", "600")] {
+            let reply =
+                lectern.read(site.url(path)).bearer_auth(key).header("x-cache-tolerance", tolerance).reply().await;
+            assert_eq!(reply.ok().header("age").parse::<u64>().is_ok(), reply.header("x-cache") == "hit");
+            found.push(reply.header("x-cache").to_owned());
+        }
+        assert_eq!(found.join(" "), expected, "{path}");
+    }
+}
+
+#[tokio::test]
+async fn a_page_that_may_not_be_stored_has_its_cursor_and_is_not_shared_while_it_loads() {
+    let site = Site::of([("/", slowly(700, ([("cache-control", "no-store")], Html(article()))))]).await;
+    let lectern = Lectern::with(&["--api-keys", "one,two"]);
+    let read = |key| lectern.read(site.url("/")).bearer_auth(key).header("x-max-chars", "400");
+    let (first, _) = tokio::join!(read("one").reply(), read("two").reply());
+    assert_eq!(site.hits("/"), 2);
+    assert_has(read("one").header("x-cursor", first.field("nextCursor")).reply().await.content(), &["Paragraph 4"]);
+    assert_eq!(site.hits("/"), 2);
+}

@@ -178,3 +178,54 @@ async fn a_fragment_is_rendered_only_where_it_may_be_a_route() {
         assert_eq!(site.hits("/"), loads);
     }
 }
+
+#[tokio::test]
+async fn only_a_real_meta_element_declares_the_encoding() {
+    let lectern = Lectern::start();
+    let decoys = [
+        "<!-- <meta charset=iso-8859-5> -->",
+        "<script>'<meta charset=iso-8859-5>'</script>",
+        "<meta name=description content='On charset=iso-8859-5'>",
+        "<meta charset=no-such-thing>",
+    ];
+    for decoy in decoys {
+        let head = format!("{decoy}<meta http-equiv=Content-Type content='text/html; charset=iso-8859-15'>");
+        let post = lectern.request(http::Method::POST, "/r").header("content-type", "text/html");
+        assert_has(
+            &post.body([head.as_bytes(), b"<p>Caf\xE9 for 5 \xA4"].concat()).reply().await.ok().text,
+            &["Café for 5 €"],
+        );
+    }
+}
+
+#[tokio::test]
+async fn links_with_one_label_all_stay_in_the_summary() {
+    let html: String = (1..=3).map(|it| format!("<p>Story {it}. <a href=/{it}>Read more</a></p>")).collect();
+    let body = serde_json::json!({"html": html, "url": "https://a.test/", "withLinksSummary": true});
+    let links = serde_json::json!({
+        "Read more": "https://a.test/1", "Read more (2)": "https://a.test/2", "Read more (3)": "https://a.test/3",
+    });
+    assert_eq!(Lectern::start().post("/r", body).reply().await.data()["links"], links);
+}
+
+#[tokio::test]
+async fn a_fragment_gives_its_view_however_the_script_reads_it() {
+    let script = "const {hash} = new URL(document.URL);
+        view.textContent = `This is the ${hash.slice(1) || 'home'} view.`; terms.style.display = hash == '#terms' ? '' : 'none'";
+    let html = format!(
+        "<nav><a id=berths href=#berths>Berths</a></nav><main>{}<p id=view></p><p id=terms>Pay first.</p></main><script src=/a.js></script>",
+        article()
+    );
+    let (site, lectern) = (Site::of([("/", page(html)), ("/a.js", slowly(0, script))]).await, Lectern::start());
+    for (fragment, view, loads) in [
+        ("view", "home", 1),
+        ("pricing", "pricing", 2),
+        ("berths", "berths", 3),
+        ("terms", "terms", 4),
+        ("pricing", "pricing", 4),
+    ] {
+        let reply = lectern.post("/r", serde_json::json!({"url": site.url(&format!("/#{fragment}"))})).reply().await;
+        assert_has(reply.content(), &[&format!("the {view} view")]);
+        assert_eq!(site.hits("/"), loads, "{fragment}");
+    }
+}

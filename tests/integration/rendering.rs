@@ -114,8 +114,8 @@ async fn shadow_roots_open_and_closed() {
 }
 
 #[tokio::test]
-async fn dialogs_do_not_block() {
-    assert_finished(&read("", "alert('a'); confirm('b'); prompt('c'); show(LATE)", vec![]).await);
+async fn dialogs_are_dismissed() {
+    assert_finished(&read("", "alert('a'); if (!confirm('Delete?') && prompt('c') === null) show(LATE)", vec![]).await);
 }
 
 #[tokio::test]

@@ -38,13 +38,15 @@ impl Run {
         let span = Span::tool(&name, &call.call_id, trail.span());
         let arguments = if call.fn_arguments.is_null() { serde_json::json!({}) } else { call.fn_arguments.clone() };
         let outcome = async {
-            self.session.tool(&name)?;
+            let tool = self.session.tool(&name)?;
             if arguments.get(UNPARSED).is_some() {
                 return Err(
                     Fault::BadRequest("arguments").because("The arguments are not valid JSON. Call the tool again.")
                 );
             }
-            self.approve(&name, &arguments).await?;
+            if self.question.require_approval.iter().any(|name| tool.is_named(name)) {
+                self.approve(&name, &arguments).await?;
+            }
             self.session.on(trail.under(&span)).call(&name, arguments.clone()).await
         };
         let (Output { text, images, seen, .. }, error) = match outcome.await {
@@ -64,9 +66,6 @@ impl Run {
     }
 
     async fn approve(&self, tool: &str, arguments: &Value) -> Result<(), Failure> {
-        if !self.question.require_approval.iter().any(|name| name == tool) {
-            return Ok(());
-        }
         let refused = |why: &str| {
             Fault::NotAllowed.because(format!(
                 "{tool} was refused: {why}. Do not try it again; go on without it, or say what is left undone."

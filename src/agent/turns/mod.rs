@@ -32,7 +32,7 @@ struct Run {
 }
 
 /// Checks the question at once, and gives the run. Dropping that ends it, with any browser that only it was using.
-pub fn run(
+pub async fn run(
     session: Arc<Session>,
     question: Question,
     trail: &Trail,
@@ -41,7 +41,7 @@ pub fn run(
     let run = Run {
         model: session.toolbox.model()?.clone(),
         bounds: question.bounds()?,
-        shape: question.schema.clone().map(|schema| Shape::new("schema", schema)).transpose()?,
+        shape: Shape::of("schema", question.schema.as_ref()).await?,
         session: session.on(trail.under(&Span::agent())),
         question,
         approver,
@@ -114,7 +114,7 @@ impl Run {
         Ok(Err(if trail.usage().total_tokens >= self.bounds.tokens { Status::OutOfBudget } else { Status::OutOfTurns }))
     }
 
-    async fn conclude(&self, request: ChatRequest, reply: String) -> Result<(Value, Vec<Citation>), LlmError> {
+    async fn conclude(&self, request: ChatRequest, reply: String) -> Result<(Value, Vec<Citation>), Failure> {
         let (text, mut citations) = self.readings.locked().cite(&reply);
         let Some(shape) = &self.shape else { return Ok((text.into(), citations)) };
         let body = |reply: &str| {

@@ -1,7 +1,6 @@
 // The Ask view.
 import { byId, duration, link, make, number, preview, send, settingsOf, showBusy, showError } from "./shared.js";
 
-const ACTIONS = ["click", "type", "fill", "press_key", "hover", "select_option", "drag", "file_upload", "handle_dialog", "evaluate"].map((name) => `browser_${name}`);
 const ENDINGS = { answered: "Answered", out_of_turns: "Out of turns", out_of_budget: "Out of budget", timed_out: "Timed out" };
 let running = new AbortController();
 
@@ -19,7 +18,7 @@ async function ask() {
   running.abort();
   const { signal } = (running = new AbortController());
   const { approves, allowedDomains, ...settings } = settingsOf(byId("ask-form"));
-  const body = { question: byId("question").value, ...settings, requireApproval: approves ? ACTIONS : [], allowedDomains: allowedDomains?.split(/[\s,]+/).filter(Boolean) };
+  const body = { question: byId("question").value, ...settings, requireApproval: approves ? ["acting"] : [], allowedDomains: allowedDomains?.split(/[\s,]+/).filter(Boolean) };
   byId("steps").replaceChildren();
   byId("ask-form").classList.add("compact");
   [byId("ask-hint").hidden, byId("answer").hidden, byId("stop").hidden] = [true, true, false];

@@ -44,8 +44,6 @@ pub async fn render(mut fields: Fields) -> Result<Json<Value>, Failure> {
     if markdown.len() > LARGEST_PREVIEW {
         return Err(Fault::TooLarge.because("The Markdown is too long to preview. Look at it raw, or set a bound."));
     }
-    let html = tokio::task::spawn_blocking(move || preview::inert_html(&markdown)).await;
-    Ok(Json(
-        json!({"html": html.map_err(|error| Fault::Internal.because(format!("{error}. Look at the raw Markdown.")))?}),
-    ))
+    let html = crate::compute::Job::on(markdown.len()).run(move || preview::inert_html(&markdown)).await?;
+    Ok(Json(json!({"html": html})))
 }

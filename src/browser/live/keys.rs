@@ -108,9 +108,9 @@ pub fn press(chord: &str) -> Result<Vec<Value>, LiveError> {
         .split('+')
         .filter(|name| !name.is_empty())
         .chain([last])
-        .take(5)
         .map(Key::named)
-        .collect::<Option<Vec<_>>>();
+        .collect::<Option<Vec<_>>>()
+        .filter(|keys| keys.len() <= MODIFIERS.len() + 1);
     let (mut downs, mut ups, mut modifiers) = (Vec::new(), Vec::new(), 0);
     for mut key in keys.ok_or_else(|| LiveError::UnknownKey(shortened(chord, 40).into_owned()))? {
         if let Some(letter) =

@@ -6,7 +6,7 @@ use url::Url;
 
 /// A login, in Playwright's form.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct StorageState {
     pub cookies: Vec<Cookie>,
     pub origins: Vec<OriginState>,

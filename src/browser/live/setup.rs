@@ -26,6 +26,7 @@ pub struct Setup {
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Geolocation {
     pub latitude: f64,
     pub longitude: f64,
@@ -35,6 +36,7 @@ pub struct Geolocation {
 }
 
 #[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Credentials {
     pub username: String,
     pub password: String,

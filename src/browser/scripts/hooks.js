@@ -26,8 +26,7 @@
     if (target instanceof Element) report("watched", target);
   });
   const scrolls = once("scrolls");
-  const routes = once("routes");
-  before(EventTarget.prototype, "addEventListener", ([type]) => (type === "scroll" ? scrolls() : type === "hashchange" ? routes() : undefined));
+  before(EventTarget.prototype, "addEventListener", ([type]) => (type === "scroll" ? scrolls() : undefined));
   const animates = once("animates");
   before(window, "requestAnimationFrame", animates);
   before(ResizeObserver.prototype, "observe", animates);

@@ -16,7 +16,6 @@ globalThis.lectern = {};
   const reported = new Set();
   const watched = new Set();
   for (const what of ["scrolls", "animates", "works", "repeats"]) addEventListener(`lectern-${what}`, () => reported.add(what));
-  addEventListener("lectern-routes", () => (lectern.routes = true));
   addEventListener("lectern-watched", ({ relatedTarget }) => {
     reported.add("animates");
     if (relatedTarget && relatedTarget.localName !== "img") watched.add(relatedTarget);

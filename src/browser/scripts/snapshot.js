@@ -159,7 +159,6 @@
     const isDark = getComputedStyle(document.documentElement).colorScheme === "dark";
     const canvas = isDark ? "rgb(18, 18, 18)" : "rgb(255, 255, 255)";
     write(document.documentElement, { visibility: "visible", lines: "collapse", behind: canvas, hasBox: true }, 0);
-    if (lectern.routes) items[0].push(" routes", "");
     if (isDark) items[0][1] = `background-color:${canvas};${items[0][1]}`;
 
     const painted = faint.length ? painters.slice(0, 2000).map((painter) => [painter, painter.getBoundingClientRect()]) : [];

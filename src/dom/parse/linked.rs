@@ -2,56 +2,87 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, Ref, RefCell};
+use std::ops::Range;
 
-use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
+use html5ever::interface::{ElemName, ElementFlags, NodeOrText, QuirksMode, TreeSink};
 use html5ever::tendril::StrTendril;
-use html5ever::{Attribute, QualName, local_name, ns};
+use html5ever::{Attribute, LocalName, Namespace, QualName, local_name, ns};
 
+use crate::budget::checkpoint;
 use crate::dom::{DomError, MAX_DEPTH, MAX_NODES};
 
 /// The document is node 0, and is nobody's child or sibling.
 const NONE: u32 = 0;
+const NO_PARENT: u32 = u32::MAX;
+static NAMESPACES: [Namespace; 3] = [ns!(html), ns!(svg), ns!(mathml)];
 
+/// Kept small, since a page has one for every few bytes of its markup.
 pub struct LinkedNode {
     /// Empty for text, comments and the document.
-    pub name: QualName,
-    pub attributes: Vec<Attribute>,
+    pub name: LocalName,
     pub text: StrTendril,
-    parent: Option<u32>,
+    /// In [`Linked::attributes`].
+    pub attributes: Range<u32>,
+    parent: u32,
     last_child: u32,
     previous: u32,
     next: u32,
-    depth: u32,
+    depth: u16,
+    /// In `NAMESPACES`.
+    namespace: u8,
 }
 
 impl LinkedNode {
-    fn new(name: Option<QualName>, attributes: Vec<Attribute>, text: StrTendril) -> Self {
-        let name = name.unwrap_or(QualName::new(None, ns!(), local_name!("")));
-        Self { name, attributes, text, parent: None, last_child: NONE, previous: NONE, next: NONE, depth: 0 }
-    }
-
-    pub fn attr(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|attribute| &*attribute.name.local == name).map(|attribute| &*attribute.value)
+    fn of_text(text: StrTendril) -> Self {
+        let (name, attributes, parent) = (local_name!(""), 0..0, NO_PARENT);
+        Self { name, text, attributes, parent, last_child: NONE, previous: NONE, next: NONE, depth: 0, namespace: 0 }
     }
 }
 
-pub struct Linked(pub Vec<LinkedNode>);
+pub struct Linked {
+    pub nodes: Vec<LinkedNode>,
+    pub attributes: Vec<(LocalName, StrTendril)>,
+}
 
 impl Linked {
+    pub fn attributes_of(&self, id: usize) -> &[(LocalName, StrTendril)] {
+        let range = &self.nodes[id].attributes;
+        &self.attributes[range.start as usize..range.end as usize]
+    }
+
+    pub fn attr(&self, id: usize, name: &str) -> Option<&str> {
+        self.attributes_of(id).iter().find(|(key, _)| &**key == name).map(|(_, value)| &**value)
+    }
+
     pub fn children_backwards(&self, parent: usize) -> impl Iterator<Item = usize> {
         let link = |id: u32| (id != NONE).then_some(id as usize);
-        std::iter::successors(link(self.0[parent].last_child), move |id| link(self.0[*id].previous))
+        std::iter::successors(link(self.nodes[parent].last_child), move |id| link(self.nodes[*id].previous))
     }
 }
 
 pub struct Sink {
     nodes: RefCell<Vec<LinkedNode>>,
-    deepest: Cell<u32>,
+    attributes: RefCell<Vec<(LocalName, StrTendril)>>,
+    deepest: Cell<u16>,
+}
+
+#[derive(Debug)]
+pub struct Name<'a>(Ref<'a, LocalName>, u8);
+
+impl ElemName for Name<'_> {
+    fn ns(&self) -> &Namespace {
+        &NAMESPACES[usize::from(self.1)]
+    }
+
+    fn local_name(&self) -> &LocalName {
+        &self.0
+    }
 }
 
 impl Sink {
     pub fn new(expected_nodes: usize) -> Self {
-        let sink = Self { nodes: RefCell::new(Vec::with_capacity(expected_nodes)), deepest: Cell::new(0) };
+        let nodes = RefCell::new(Vec::with_capacity(expected_nodes));
+        let sink = Self { nodes, attributes: RefCell::default(), deepest: Cell::new(0) };
         sink.create_comment(StrTendril::new());
         sink
     }
@@ -64,6 +95,8 @@ impl Sink {
     }
 
     fn add(&self, node: LinkedNode) -> u32 {
+        // One token can reopen thousands of formatting elements.
+        checkpoint();
         let mut nodes = self.nodes.borrow_mut();
         nodes.push(node);
         nodes.len() as u32 - 1
@@ -80,20 +113,20 @@ impl Sink {
                 {
                     return earlier.push_tendril(&text);
                 }
-                self.add(LinkedNode::new(None, Vec::new(), text))
+                self.add(LinkedNode::of_text(text))
             }
         };
         let nodes = &mut *self.nodes.borrow_mut();
-        let depth = nodes[parent as usize].depth + 1;
+        let depth = nodes[parent as usize].depth.saturating_add(1);
         let node = &mut nodes[child as usize];
-        (node.parent, node.previous, node.next, node.depth) = (Some(parent), previous, next, depth);
+        (node.parent, node.previous, node.next, node.depth) = (parent, previous, next, depth);
         *link_back(nodes, parent, next) = child;
         nodes[previous as usize].next = child;
         self.deepest.set(self.deepest.get().max(depth));
     }
 
     fn parent_of(&self, id: u32) -> Option<u32> {
-        self.nodes.borrow()[id as usize].parent
+        Some(self.nodes.borrow()[id as usize].parent).filter(|parent| *parent != NO_PARENT)
     }
 }
 
@@ -105,10 +138,10 @@ fn link_back(nodes: &mut [LinkedNode], parent: u32, next: u32) -> &mut u32 {
 impl TreeSink for Sink {
     type Handle = u32;
     type Output = Linked;
-    type ElemName<'a> = Ref<'a, QualName>;
+    type ElemName<'a> = Name<'a>;
 
     fn finish(self) -> Linked {
-        Linked(self.nodes.into_inner())
+        Linked { nodes: self.nodes.into_inner(), attributes: self.attributes.into_inner() }
     }
 
     fn parse_error(&self, _: Cow<'static, str>) {}
@@ -117,16 +150,26 @@ impl TreeSink for Sink {
         0
     }
 
-    fn elem_name<'a>(&'a self, target: &'a u32) -> Ref<'a, QualName> {
-        Ref::map(self.nodes.borrow(), |nodes| &nodes[*target as usize].name)
+    fn elem_name<'a>(&'a self, target: &'a u32) -> Name<'a> {
+        let node = Ref::map(self.nodes.borrow(), |nodes| &nodes[*target as usize]);
+        let namespace = node.namespace;
+        Name(Ref::map(node, |node| &node.name), namespace)
     }
 
     fn create_element(&self, name: QualName, attributes: Vec<Attribute>, _: ElementFlags) -> u32 {
-        self.add(LinkedNode::new(Some(name), attributes, StrTendril::new()))
+        let mut all = self.attributes.borrow_mut();
+        let first = all.len() as u32;
+        all.extend(attributes.into_iter().map(|it| (it.name.local, it.value)));
+        self.add(LinkedNode {
+            name: name.local,
+            namespace: NAMESPACES.iter().position(|it| *it == name.ns).unwrap_or(0) as u8,
+            attributes: first..all.len() as u32,
+            ..LinkedNode::of_text(StrTendril::new())
+        })
     }
 
     fn create_comment(&self, _: StrTendril) -> u32 {
-        self.add(LinkedNode::new(None, Vec::new(), StrTendril::new()))
+        self.add(LinkedNode::of_text(StrTendril::new()))
     }
 
     fn create_pi(&self, _: StrTendril, data: StrTendril) -> u32 {
@@ -172,18 +215,24 @@ impl TreeSink for Sink {
 
     fn add_attrs_if_missing(&self, target: &u32, attributes: Vec<Attribute>) {
         const MOST: usize = 256;
-        let node = &mut self.nodes.borrow_mut()[*target as usize];
-        for attribute in attributes {
-            if node.attributes.len() < MOST && node.attr(&attribute.name.local).is_none() {
-                node.attributes.push(attribute);
+        let (own, all) =
+            (&mut self.nodes.borrow_mut()[*target as usize].attributes, &mut *self.attributes.borrow_mut());
+        for Attribute { name, value } in attributes {
+            let span = own.start as usize..own.end as usize;
+            if span.len() < MOST && all[span.clone()].iter().all(|(other, _)| *other != name.local) {
+                // An element's attributes stand together, so they move to the end.
+                all.extend_from_within(span.clone());
+                all.push((name.local, value));
+                *own = (all.len() - span.len() - 1) as u32..all.len() as u32;
             }
         }
     }
 
     fn remove_from_parent(&self, target: &u32) {
         let nodes = &mut *self.nodes.borrow_mut();
-        let LinkedNode { parent, previous, next, .. } = &mut nodes[*target as usize];
-        if let (Some(parent), previous, next) = (parent.take(), *previous, *next) {
+        let node = &mut nodes[*target as usize];
+        let (parent, previous, next) = (std::mem::replace(&mut node.parent, NO_PARENT), node.previous, node.next);
+        if parent != NO_PARENT {
             *link_back(nodes, parent, next) = previous;
             nodes[previous as usize].next = next;
         }

@@ -6,30 +6,52 @@ mod tokens;
 use std::collections::HashMap;
 use std::mem::take;
 
+use encoding_rs::Encoding;
+use html5ever::buffer_queue::BufferQueue;
 use html5ever::interface::TreeSink;
-use html5ever::local_name;
 use html5ever::tendril::StrTendril;
+use html5ever::tokenizer::Tokenizer;
 use html5ever::tree_builder::TreeBuilder;
+use html5ever::{TokenizerResult, local_name};
 
-use self::linked::{Linked, LinkedNode, Sink};
+use self::linked::{Linked, Sink};
 use super::builder::Builder;
-use super::{Dom, DomError};
+use super::{Dom, DomError, MAX_NODES};
 
 const MAX_EMBEDDING: usize = 3;
-/// A guess, which spares most pages the copying of a growing array.
-const BYTES_FOR_A_NODE: usize = 48;
+/// The standard asks for 1,024, but browsers go on through a long head.
+const BYTES_SEARCHED_FOR_ENCODING: usize = 16 << 10;
 
 impl Dom {
     pub fn parse(html: &str) -> Result<Self, DomError> {
         let tree = parse(html)?;
-        let mut builder = Builder::new(false, tree.0.len());
+        let mut builder = Builder::new(false, tree.nodes.len(), tree.attributes.len());
         lay_out(tree, 0, 0, &mut builder)?;
         Ok(builder.finish())
     }
 }
 
+/// The encoding that the first `<meta>` to name a known one declares.
+pub fn declared_encoding(html: &[u8]) -> Option<&'static Encoding> {
+    let input = BufferQueue::default();
+    input.push_back((*String::from_utf8_lossy(&html[..html.len().min(BYTES_SEARCHED_FOR_ENCODING)])).into());
+    let parser = Tokenizer::new(TreeBuilder::new(Sink::new(0), Default::default()), Default::default());
+    loop {
+        match parser.feed(&input) {
+            TokenizerResult::Done => return None,
+            // A page that could be read this far is not UTF-16, whatever it says.
+            TokenizerResult::EncodingIndicator(label) if let Some(encoding) = Encoding::for_label(label.as_bytes()) => {
+                return Some(encoding.output_encoding());
+            }
+            _ => {}
+        }
+    }
+}
+
 fn parse(html: &str) -> Result<Linked, DomError> {
-    let tree = TreeBuilder::new(Sink::new(html.len() / BYTES_FOR_A_NODE), Default::default());
+    // Most pages have a little over one node for each tag. A good guess spares them a growing array.
+    let tags = memchr::memchr_iter(b'<', html.as_bytes()).count();
+    let tree = TreeBuilder::new(Sink::new((tags + tags / 4 + 8).min(MAX_NODES)), Default::default());
     tokens::feed(html, &tree)?;
     Ok(tree.sink.finish())
 }
@@ -37,7 +59,7 @@ fn parse(html: &str) -> Result<Linked, DomError> {
 /// Parses markup that a page holds as text, and appends what is in its body.
 pub(super) fn embed_fragment(html: &str, scope: u32, builder: &mut Builder) -> Result<(), DomError> {
     embed(&format!("<body>{html}"), builder, |tree, builder| {
-        let body = tree.0.iter().position(|node| node.name.local == local_name!("body"));
+        let body = tree.nodes.iter().position(|node| node.name == local_name!("body"));
         lay_out(tree, body.unwrap_or(0), scope, builder)
     })
 }
@@ -72,7 +94,7 @@ fn lay_out(mut tree: Linked, parent: usize, scope: u32, builder: &mut Builder) -
     fn steps(backwards: impl IntoIterator<Item = usize>, place: Place) -> impl Iterator<Item = Option<(usize, Place)>> {
         backwards.into_iter().map(move |child| Some((child, place)))
     }
-    let has_shadow_roots = tree.0.iter().any(is_shadow_root);
+    let has_shadow_roots = (0..tree.nodes.len()).any(|id| is_shadow_root(&tree, id));
     let mut hosts: Vec<Host> = Vec::new();
     // `None` closes the innermost element.
     let mut work: Vec<_> = steps(tree.children_backwards(parent), Place { scope, host: None }).collect();
@@ -81,19 +103,20 @@ fn lay_out(mut tree: Linked, parent: usize, scope: u32, builder: &mut Builder) -
             builder.close();
             continue;
         };
-        let node = &mut tree.0[id];
-        if node.name.local == local_name!("") {
+        let node = &mut tree.nodes[id];
+        if node.name == local_name!("") {
             builder.text(take(&mut node.text));
             continue;
         }
-        let attributes = take(&mut node.attributes).into_iter().map(|it| (it.name.local, it.value));
-        let opened = builder.open(node.name.local.clone(), attributes, StrTendril::new(), place.scope)?;
+        let attributes = &mut tree.attributes[node.attributes.start as usize..node.attributes.end as usize];
+        let opened =
+            builder.open(node.name.clone(), attributes.iter_mut().map(take), StrTendril::new(), place.scope)?;
         let children = || tree.children_backwards(id);
         work.push(None);
-        match tree.0[id].name.local {
+        match tree.nodes[id].name {
             local_name!("template") => {}
             local_name!("noscript") => {
-                embed_fragment(children().last().map_or("", |child| &tree.0[child].text), place.scope, builder)?;
+                embed_fragment(children().last().map_or("", |child| &tree.nodes[child].text), place.scope, builder)?;
             }
             local_name!("iframe") => {
                 if let Some(html) = opened.attr("srcdoc").map(str::to_owned) {
@@ -108,10 +131,10 @@ fn lay_out(mut tree: Linked, parent: usize, scope: u32, builder: &mut Builder) -
                     None => work.extend(steps(children(), place)),
                 }
             }
-            _ if has_shadow_roots && let Some(root) = children().filter(|it| is_shadow_root(&tree.0[*it])).last() => {
+            _ if has_shadow_roots && let Some(root) = children().filter(|it| is_shadow_root(&tree, *it)).last() => {
                 let mut slotted: HashMap<_, Vec<_>> = HashMap::new();
                 for child in children().filter(|child| *child != root) {
-                    slotted.entry(tree.0[child].attr("slot").unwrap_or("").to_owned()).or_default().push(child);
+                    slotted.entry(tree.attr(child, "slot").unwrap_or("").to_owned()).or_default().push(child);
                 }
                 let inner = Place { scope: builder.new_scope(), host: Some(hosts.len()) };
                 hosts.push(Host { slotted, outer: place });
@@ -123,6 +146,7 @@ fn lay_out(mut tree: Linked, parent: usize, scope: u32, builder: &mut Builder) -
     Ok(())
 }
 
-fn is_shadow_root(node: &LinkedNode) -> bool {
-    node.name.local == local_name!("template") && node.attr("shadowrootmode").or(node.attr("shadowroot")).is_some()
+fn is_shadow_root(tree: &Linked, id: usize) -> bool {
+    tree.nodes[id].name == local_name!("template")
+        && tree.attr(id, "shadowrootmode").or(tree.attr(id, "shadowroot")).is_some()
 }

@@ -11,6 +11,7 @@ use html5ever::{Attribute, LocalName, QualName, ns};
 use html5gum::{Emitter, State, Tokenizer};
 
 use super::linked::Sink;
+use crate::budget::checkpoint;
 use crate::dom::DomError;
 
 /// A repeat of a later attribute stays, so that the check is not quadratic. The first of the two still counts.
@@ -109,6 +110,7 @@ struct Relay<'a> {
 
 impl Relay<'_> {
     fn send(&mut self, token: Token) -> Option<State> {
+        checkpoint();
         let next = self.tree.process_token(token, 1);
         self.refusal = self.tree.sink.excess();
         match next {
@@ -136,6 +138,7 @@ impl Relay<'_> {
         if self.attribute.is_empty() {
             return;
         }
+        checkpoint();
         let (name, value) = (intern(&self.attribute, &mut self.names), self.value.take(&self.source));
         self.attribute.clear();
         if !self.attributes.iter().take(CHECKED_FOR_REPEATS).any(|earlier| earlier.name.local == name) {
@@ -302,7 +305,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..3_000 {
             let html: String = (0..random.usize(1..24)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            let mut builder = Builder::new(false, 0);
+            let mut builder = Builder::new(false, 0, 0);
             lay_out(html5ever::parse_document(Sink::new(0), Default::default()).one(&*html), 0, 0, &mut builder)
                 .unwrap();
             assert_eq!(Dom::parse(&html).unwrap().root().to_html(), builder.finish().root().to_html(), "{html:?}");

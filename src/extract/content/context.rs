@@ -6,20 +6,19 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::features::{distance, ratio};
 use super::layout::{Layout, Within};
-use super::model::{FEATURES, Row};
 
 pub const CONTEXT_FEATURES: usize = 36;
 const CONFIDENT: f32 = 0.7;
 
-/// Fills the last columns from the first round's `scores`.
-pub fn context_features(rows: &mut [Row], layout: &Layout, scores: &[f32]) {
+/// The last columns of each block, from the first round's `scores`.
+pub fn context_features(layout: &Layout, scores: &[f32]) -> impl Iterator<Item = [f32; CONTEXT_FEATURES]> {
     let blocks = &layout.blocks;
     let words = layout.totals(|_, block| block.words as f32);
     let expected = layout.totals(|index, block| scores[index] * block.words as f32);
-    let mean = |range: &Range<usize>| ratio(expected.over(range), words.over(range));
     let fit = |range: &Range<usize>| ratio(2.0 * expected.over(range), words.over(range) + expected.all());
     let best =
         layout.groups.iter().map(|group| &group.blocks).max_by(|a, b| fit(a).total_cmp(&fit(b))).unwrap_or(&(0..0));
+    let best_fit = fit(best);
 
     let mut paths: HashMap<u32, (f32, f32)> = HashMap::new();
     for (block, score) in blocks.iter().zip(scores) {
@@ -47,7 +46,8 @@ pub fn context_features(rows: &mut [Row], layout: &Layout, scores: &[f32]) {
         list.get(usize::try_from(from + step).ok()?).copied()
     };
 
-    for (index, (row, block)) in rows.iter_mut().zip(blocks).enumerate() {
+    blocks.iter().enumerate().map(move |(index, block)| {
+        let mean = |range: &Range<usize>| ratio(expected.over(range), words.over(range));
         let score_at = |step| beside(&written, index, step).map_or(-1.0, |other| scores[other]);
         let gap = |step| {
             beside(&confident, index, step).map_or(1e6, |other| words.over(&(other.min(index) + 1..other.max(index))))
@@ -61,7 +61,7 @@ pub fn context_features(rows: &mut [Row], layout: &Layout, scores: &[f32]) {
         let region = &layout.groups[group.region].blocks;
         let record = group.record.map(|id| &layout.groups[id]);
         let run = record.and_then(|record| record.parent).map(|id| &layout.groups[id].blocks);
-        let values: [f32; CONTEXT_FEATURES] = [
+        [
             scores[index],
             score_at(-1),
             score_at(1),
@@ -86,7 +86,7 @@ pub fn context_features(rows: &mut [Row], layout: &Layout, scores: &[f32]) {
             ratio(expected.over(&(0..index)), expected.all()),
             expected.over(&(index + 1..usize::MAX)),
             distance(index, best),
-            fit(best),
+            best_fit,
             mean(best),
             expected.all(),
             ratio(expected.all(), words.all()),
@@ -98,7 +98,6 @@ pub fn context_features(rows: &mut [Row], layout: &Layout, scores: &[f32]) {
             parts[&block.part].0 / parts[&block.part].1,
             ratio(scores[index], highest),
             mean(&(title.min(index)..title.max(index))),
-        ];
-        row.0[FEATURES - CONTEXT_FEATURES..].copy_from_slice(&values);
-    }
+        ]
+    })
 }

@@ -82,7 +82,7 @@ struct Sums {
 }
 
 /// One row for each block, with the first [`PAGE_FEATURES`] columns filled.
-pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
+pub fn page_features<'a>(page: &'a Visible, layout: &'a Layout) -> impl Iterator<Item = Row> + 'a {
     let blocks = &layout.blocks;
     let marks: Vec<Marks> = blocks.iter().map(|block| Marks::of(&block.text)).collect();
     let sums = Sums {
@@ -120,7 +120,7 @@ pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
     // Once the comments or the reviews have begun, little content follows.
     let endings = [Role::Comment, Role::Review, Role::Related].map(named);
     let mut last_heading: Option<usize> = None;
-    let row = |(index, block): (usize, &Block)| {
+    let row = move |(index, block): (usize, &Block)| {
         let (owner, marks) = (page.dom.node(block.owner), marks[index]);
         let last = block.text.trim_end().chars().next_back().unwrap_or(' ');
         let own: [f32; OWN] = [
@@ -202,7 +202,7 @@ pub fn page_features(page: &Visible, layout: &Layout) -> Vec<Row> {
         let (neighbours, around) = (neighbours.as_flattened(), around.as_flattened());
         Row::starting_with(&[&own, &within, &roles[block.group], &place, neighbours, around, &whole])
     };
-    blocks.iter().enumerate().map(row).collect()
+    blocks.iter().enumerate().map(row)
 }
 
 /// For each block, the share of its phrases that an earlier block has, and that a later one has. Teasers, quotations

@@ -22,6 +22,7 @@ impl Forest {
     pub fn log_odds(&self, rows: &[Row]) -> Vec<f32> {
         let mut sums = vec![0.0_f32; rows.len()];
         for (rows, sums) in rows.chunks(BATCH).zip(sums.chunks_mut(BATCH)) {
+            crate::budget::checkpoint();
             for tree in &self.0 {
                 let mut nodes = [1; BATCH];
                 for _ in 0..DEPTH {

@@ -6,9 +6,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::features::{PAGE_FEATURES, ratio};
+use super::features::ratio;
 use super::layout::{Block, Layout, Within};
-use super::model::Row;
 
 pub const LEXICON_FEATURES: usize = 27;
 const WORDS_OF_A_BLOCK: usize = 40;
@@ -49,13 +48,13 @@ impl Leaning {
 }
 
 impl Lexicon {
-    /// Fills the columns after the page features. Training has its own look-ups, which leave out a page's own site.
-    pub fn fill(
-        rows: &mut [Row],
+    /// The columns after the page features, for each block. Training has its own look-ups, which leave out a page's
+    /// own site.
+    pub fn features(
         layout: &Layout,
         name: impl Fn(u32) -> Option<f32>,
         word: impl Fn(u32) -> Option<f32>,
-    ) {
+    ) -> impl Iterator<Item = [f32; LEXICON_FEATURES]> {
         let names: Vec<Leaning> = layout.groups.iter().map(|it| Leaning::of(it.names.iter().copied(), &name)).collect();
         let words: Vec<Leaning> = layout.blocks.iter().map(|block| Leaning::of(word_terms(block), &word)).collect();
         let page_words = layout.totals(|_, block| block.words as f32);
@@ -74,10 +73,10 @@ impl Lexicon {
             };
             above[id] = (leaning, if own.lowest < outer.lowest { own_size } else { size });
         }
-        let mean_words = |blocks: &Range<usize>| ratio(weighted_words.over(blocks), page_words.over(blocks));
+        let mean_words = move |blocks: &Range<usize>| ratio(weighted_words.over(blocks), page_words.over(blocks));
         // The latest heading, the latest that opened a main section, and the lowest leaning of any since the title.
         let (mut heading, mut main_heading, mut lowest_heading) = (Leaning::default(), Leaning::default(), 0.0_f32);
-        for (index, (row, block)) in rows.iter_mut().zip(&layout.blocks).enumerate() {
+        layout.blocks.iter().enumerate().map(move |(index, block)| {
             if block.is_within(Within::Heading) {
                 heading = words[index];
                 if layout.groups[block.group].record.is_none() {
@@ -101,7 +100,7 @@ impl Lexicon {
                 names[region].mean, mean_words(region_blocks), words[region_blocks.start].mean,
                 mean_words(&(index.saturating_sub(3)..index)), mean_words(&(index + 1..index + 4)),
             ];
-            row.0[PAGE_FEATURES..][..LEXICON_FEATURES].copy_from_slice(&values);
-        }
+            values
+        })
     }
 }

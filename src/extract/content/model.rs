@@ -11,6 +11,9 @@ use super::network::{Input, Network};
 use crate::extract::Visible;
 
 pub const FEATURES: usize = PAGE_FEATURES + LEXICON_FEATURES + CONTEXT_FEATURES;
+/// A row is many times the size of its block's markup. So those of a page with more blocks are made again for the
+/// second round, and not kept.
+const ROWS_AT_ONCE: usize = 4_096;
 
 #[derive(Clone)]
 pub struct Row(pub [f32; FEATURES]);
@@ -23,6 +26,15 @@ impl Row {
             filled += part.len();
         }
         row
+    }
+
+    pub fn with_lexicon(mut self, values: [f32; LEXICON_FEATURES]) -> Self {
+        self.0[PAGE_FEATURES..][..LEXICON_FEATURES].copy_from_slice(&values);
+        self
+    }
+
+    pub fn set_context(&mut self, values: [f32; CONTEXT_FEATURES]) {
+        self.0[FEATURES - CONTEXT_FEATURES..].copy_from_slice(&values);
     }
 }
 
@@ -85,12 +97,28 @@ impl Model {
 
     /// For each block, the probability that it is content.
     pub fn scores(&self, page: &Visible, layout: &Layout) -> Vec<f32> {
-        let mut rows = page_features(page, layout);
-        let lookup = |term| self.lexicon.0.get(&term).copied();
-        Lexicon::fill(&mut rows, layout, lookup, lookup);
-        let first = self.first.scores(&rows);
-        context_features(&mut rows, layout, &first);
-        self.second.scores(&rows)
+        let (count, lookup) = (layout.blocks.len(), |term| self.lexicon.0.get(&term).copied());
+        let mut batch = Vec::with_capacity(count.min(ROWS_AT_ONCE));
+        let mut each_batch = |score: &mut dyn FnMut(&mut [Row])| {
+            if batch.len() == count {
+                return score(&mut batch);
+            }
+            let parts = page_features(page, layout).zip(Lexicon::features(layout, lookup, lookup));
+            let mut rows = parts.map(|(row, lexicon)| row.with_lexicon(lexicon));
+            for _ in 0..count.div_ceil(ROWS_AT_ONCE) {
+                batch.clear();
+                batch.extend(rows.by_ref().take(ROWS_AT_ONCE));
+                score(&mut batch);
+            }
+        };
+        let (mut first, mut second) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        each_batch(&mut |rows| first.extend(self.first.scores(rows)));
+        let mut context = context_features(layout, &first);
+        each_batch(&mut |rows| {
+            rows.iter_mut().zip(&mut context).for_each(|(row, values)| row.set_context(values));
+            second.extend(self.second.scores(rows));
+        });
+        second
     }
 
     /// Little-endian 32-bit words: the number of features, then the lexicon and both rounds. A list follows its length.

@@ -89,7 +89,7 @@ impl Fact {
 }
 
 /// What the style of one element says, before inheritance.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Style {
     flags: u64,
     pub display: Display,

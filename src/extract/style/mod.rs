@@ -6,7 +6,7 @@ mod presentation;
 mod sheet;
 mod value;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use foldhash::{HashMap, HashMapExt};
 
@@ -17,11 +17,36 @@ use self::declaration::Fact;
 use self::index::{Index, Indexed, Subject};
 use self::sheet::Declaration;
 use super::ExtractError;
+use crate::budget::checkpoint;
 use crate::dom::{Dom, Matcher, Node, SelectorKey};
 use crate::text::pattern;
 
-/// One style for each node, by id.
-pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
+/// The style of each node, by its id. Most nodes have none of their own, and share the first entry.
+pub struct Styles {
+    of_node: Vec<u32>,
+    entries: Vec<Style>,
+}
+
+impl std::ops::Index<usize> for Styles {
+    type Output = Style;
+
+    fn index(&self, node: usize) -> &Style {
+        &self.entries[self.of_node[node] as usize]
+    }
+}
+
+impl Styles {
+    fn set(&mut self, node: Node, style: Style) {
+        if style != self.entries[0] {
+            if self.entries.last() != Some(&style) {
+                self.entries.push(style);
+            }
+            self.of_node[node.id()] = self.entries.len() as u32 - 1;
+        }
+    }
+}
+
+pub fn compute(dom: &Dom) -> Result<Styles, ExtractError> {
     let sheets = live_sheets(dom);
     let rules: Vec<(u32, sheet::Rule)> =
         sheets.iter().flat_map(|(scope, css)| sheet::rules(css).into_iter().map(|rule| (*scope, rule))).collect();
@@ -40,7 +65,7 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
     }
 
     let mut own_facts: HashMap<&str, Facts> = HashMap::new();
-    let mut styles = vec![Style::default(); dom.node_count()];
+    let mut styles = Styles { of_node: vec![0; dom.node_count()], entries: vec![Style::default()] };
     let mut matcher = Matcher::default();
     let mut matched: Vec<&Indexed> = Vec::new();
     for node in dom.root().descendants().filter(|node| node.is_element()) {
@@ -55,8 +80,8 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
         }
         matched.sort_unstable_by_key(|it| (!rules[it.rule].1.layered, it.selector.specificity(), it.rule));
 
-        let style = &mut styles[node.id()];
-        presentation::apply(node, style);
+        let mut style = Style::default();
+        presentation::apply(node, &mut style);
         if matched.iter().any(|it| it.subject == Subject::PseudoElement && facts_of(it).paints()) {
             style.apply(Fact::Flag(Flag::Backdrop, true));
         }
@@ -72,6 +97,7 @@ pub fn compute(dom: &Dom) -> Result<Vec<Style>, ExtractError> {
             .flat_map(|it| &it.normal)
             .chain(cascade.flat_map(|it| &it.important))
             .for_each(|it| style.apply(*it));
+        styles.set(node, style);
     }
     Ok(styles)
 }
@@ -150,7 +176,11 @@ impl Facts {
 }
 
 /// Custom properties that have a single value in the whole page. The others would need inheritance, and stay unknown.
-struct Variables<'a>(HashMap<&'a str, Option<&'a str>>);
+struct Variables<'a> {
+    values: HashMap<&'a str, Option<&'a str>>,
+    /// What each says as the value of a property. A long one may be used thousands of times.
+    readings: RefCell<HashMap<(String, &'a str), Vec<Fact>>>,
+}
 
 impl<'a> Variables<'a> {
     fn of(declarations: impl Iterator<Item = &'a Declaration<'a>>) -> Self {
@@ -159,19 +189,28 @@ impl<'a> Variables<'a> {
             let value = values.entry(&*declaration.property).or_insert(Some(declaration.value));
             *value = value.filter(|value| *value == declaration.value);
         }
-        Self(values)
+        Self { values, readings: RefCell::default() }
     }
 
     fn facts(&self, declarations: &[Declaration]) -> Facts {
         let (mut facts, mut latest) = (Facts::default(), Vec::new());
         for declaration in declarations {
+            checkpoint();
             let name = declaration.value.trim().strip_prefix("var(").and_then(|rest| rest.split([',', ')']).next());
-            let value = name.map(str::trim).and_then(|name| {
-                let beside = declarations.iter().take(32).find(|other| other.property == name);
-                beside.map(|other| other.value).or_else(|| *self.0.get(name)?)
-            });
+            let (name, property) = (name.map(str::trim), &*declaration.property);
+            let beside = name.and_then(|name| declarations.iter().take(32).find(|other| other.property == name));
+            match name.filter(|_| beside.is_none()).and_then(|name| self.values.get_key_value(name)) {
+                Some((name, Some(value))) => {
+                    let mut readings = self.readings.borrow_mut();
+                    latest.extend(&*readings.entry((property.to_owned(), name)).or_insert_with(|| {
+                        let mut facts = Vec::new();
+                        declaration::read(property, value, &mut facts);
+                        facts
+                    }));
+                }
+                _ => declaration::read(property, beside.unwrap_or(declaration).value, &mut latest),
+            }
             let list = if declaration.important { &mut facts.important } else { &mut facts.normal };
-            declaration::read(&declaration.property, value.unwrap_or(declaration.value), &mut latest);
             for fact in latest.drain(..) {
                 list.retain(|earlier| !fact.replaces(earlier));
                 list.push(fact);

@@ -70,6 +70,7 @@ impl<'a> Reader<'a> {
 }
 
 fn remainder<'a>(input: &mut Parser<'a>) -> &'a str {
+    crate::budget::checkpoint();
     let start = input.position();
     while input.next().is_ok() {}
     input.slice_from(start).trim()

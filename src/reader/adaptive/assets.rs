@@ -42,12 +42,14 @@ impl Assets {
         let mut scripts: Vec<String> = scripts.into_iter().map(|script| Some(script?.1)).collect::<Option<_>>()?;
         scripts.push(template.inline_scripts.clone());
         let script_files = template.scripts.len();
+        let job =
+            crate::compute::Job::on(scripts.iter().chain(&*sheets).map(String::len).sum()).until(load.deadline.at);
         let index = move || {
             let vocabulary = Vocabulary::of(&scripts, &sheets);
             let size = sheets.iter().map(String::len).sum::<usize>() + vocabulary.size();
-            Ok(Self { sheets, vocabulary, script_files, size })
+            Self { sheets, vocabulary, script_files, size }
         };
-        load.reader.compute(index).await.ok()
+        job.run(index).await.ok()
     }
 }
 

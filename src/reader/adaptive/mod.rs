@@ -68,10 +68,10 @@ pub async fn load(load: &Load<'_>, url: &Url, fetched: &Fetched, plain: Page) ->
     let choose = move || {
         let dom = Dom::parse(page.html().unwrap_or_default()).ok();
         let template = dom.as_ref().and_then(|dom| Template::of(dom, &hop, &options));
-        Ok(dom.zip(template).map_or(Course::Render, |(dom, template)| choose(&families, template, dom, &page)))
+        dom.zip(template).map_or(Course::Render, |(dom, template)| choose(&families, template, dom, &page))
     };
     let rendering = load.render_fetched(url, fetched, &plain);
-    let (template, family) = match reader.compute(choose).await? {
+    let (template, family) = match load.deadline.job_on(&plain).run(choose).await? {
         Course::Infer(page) => return Ok(*page),
         Course::Render => return rendering.await,
         Course::Compare(template, family) => (template, family),
@@ -83,13 +83,12 @@ pub async fn load(load: &Load<'_>, url: &Url, fetched: &Fetched, plain: Page) ->
         // Weighed again, now that it has its assets.
         reader.families.0.insert(template.key, family.clone());
     }
-    reader
-        .compute(move || {
-            rendered.usual_view = View::of(&rendered, None, &ViewOptions::default()).ok().map(Arc::new);
-            compare(&family, &plain, &rendered);
-            Ok(rendered)
-        })
-        .await
+    let comparing = load.deadline.job_on(&rendered).run(move || {
+        rendered.usual_view = View::of(&rendered, None, &ViewOptions::default()).ok().map(Arc::new);
+        compare(&family, &plain, &rendered);
+        rendered
+    });
+    Ok(comparing.await?)
 }
 
 fn choose(families: &Families, template: Template, dom: Dom, plain: &Page) -> Course {

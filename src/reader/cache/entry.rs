@@ -12,9 +12,10 @@ use url::Url;
 use super::revalidate::Validators;
 use crate::browser::Picture;
 use crate::documents::Kind;
+use crate::fetch::CachePolicy;
 use crate::reader::page::{Body, File, Page, PageId, Styled};
 
-const FORMAT: &[u8] = b"lectern-page 1\n";
+const FORMAT: &[u8] = b"lectern-page 2\n";
 
 #[derive(Serialize, Deserialize)]
 struct Head {
@@ -25,6 +26,8 @@ struct Head {
     last_modified: Option<String>,
     validators: Option<Validators>,
     fetched_at_ms: u64,
+    cache_policy: CachePolicy,
+    is_public: bool,
     body: BodyKind,
     is_partial: bool,
     warnings: Vec<String>,
@@ -50,6 +53,8 @@ pub fn encode(page: &Page) -> Vec<u8> {
         last_modified: page.last_modified.clone(),
         validators: page.validators.clone(),
         fetched_at_ms: page.fetched_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64,
+        cache_policy: page.cache_policy,
+        is_public: page.is_public,
         body: match &page.body {
             Body::Html(_) => BodyKind::Html,
             Body::Styled(styled) => BodyKind::Styled { sheets: styled.sheets.to_vec() },
@@ -79,6 +84,8 @@ pub fn decode(entry: &[u8]) -> Option<Page> {
         last_modified: head.last_modified,
         validators: head.validators,
         fetched_at: UNIX_EPOCH.checked_add(Duration::from_millis(head.fetched_at_ms))?,
+        cache_policy: head.cache_policy,
+        is_public: head.is_public,
         body: match head.body {
             BodyKind::Html => Body::Html(text()?),
             BodyKind::Styled { sheets } => Body::Styled(Styled { html: text()?, sheets: sheets.into() }),
@@ -101,9 +108,10 @@ mod tests {
     use super::*;
 
     const STORED: &str = concat!(
-        "lectern-page 1\n",
+        "lectern-page 2\n",
         r#"{"id":[1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16],"url":"https://a.test/","final_url":"https://a.test/t.csv","#,
         r#""status":200,"last_modified":null,"validators":{"etag":"\"1\"","last_modified":null},"fetched_at_ms":1500,"#,
+        r#""cache_policy":{"audience":"anyone","max_age":30},"is_public":true,"#,
         r#""body":{"file":{"kind":"csv","charset":null,"name":"t.csv"}},"is_partial":false,"warnings":["w"],"#,
         r#""pictures":[["AA==",true],null]}"#,
         "\na,b\n1,2\n"
@@ -118,7 +126,7 @@ mod tests {
 
     #[test]
     fn another_version_or_damage_is_a_miss() {
-        for entry in [&STORED.replace("page 1", "page 2"), &STORED.replace("200", "7"), &STORED[..80], ""] {
+        for entry in [&STORED.replace("page 2", "page 1"), &STORED.replace("200", "7"), &STORED[..80], ""] {
             assert!(decode(entry.as_bytes()).is_none(), "{entry}");
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::is_fresh;
+use super::{Key, is_fresh};
 use crate::reader::page::Page;
 use crate::reader::{Cursor, ReadOptions, Reader, Source, Target};
 
@@ -21,9 +21,15 @@ impl Reader {
         {
             return Some(page);
         }
-        let may_share = matches!(source, Source::Url(_)) && !options.no_cache && !options.load.is_personal();
-        let key = (target.filter(|_| may_share)?, options.load.clone());
-        let own = self.cache.pages.get(&key);
+        self.fresh_page(target.filter(|_| matches!(source, Source::Url(_)))?, options).await
+    }
+
+    pub(in crate::reader) async fn fresh_page(&self, target: Target, options: &ReadOptions) -> Option<Arc<Page>> {
+        if options.no_cache || options.load.is_personal() {
+            return None;
+        }
+        let key = Key { target, options: options.load.clone(), owner: None };
+        let own = self.cache.page(&key);
         if own.as_ref().is_some_and(|page| is_fresh(page, options.max_age)) {
             return own;
         }

@@ -22,16 +22,33 @@ use super::options::LoadOptions;
 use super::page::{Page, PageId};
 use super::view::{View, ViewOptions};
 use super::{Loaded, ReadError, Target};
+use crate::limits::Party;
 use crate::sync::Locked;
 
 const FRESH_FOR: Duration = Duration::from_secs(3_600);
+/// An outline and then three sections should cost a public site one load, whatever it says of a page's age.
+const LEAST_FRESH_IN_PUBLIC: Duration = Duration::from_secs(60);
 /// A stale page is worth keeping if the target can say that it still stands.
 const REVALIDATED_FOR: Duration = Duration::from_secs(24 * 3_600);
 /// How long the copy behind a cursor outlives its last use.
 pub const COPY_LIFE: Duration = Duration::from_secs(600);
 
 /// The options are whole in the key, domain lists included, so a hit has passed the same policy as its caller's.
-pub type Key = (Target, LoadOptions);
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub target: Target,
+    pub options: LoadOptions,
+    /// For a private page: the API key that loaded it.
+    pub owner: Option<Option<usize>>,
+}
+
+impl Key {
+    /// The same page, as the current caller's own.
+    pub fn private(&self) -> Self {
+        Self { owner: Some(Party::current().caller.key), ..self.clone() }
+    }
+}
+
 type TimedKey = (Key, Option<Duration>);
 type Loading = BoxFuture<'static, Result<Loaded, ReadError>>;
 
@@ -47,12 +64,16 @@ pub struct Cache {
 /// How much longer a page is kept.
 pub fn life_of(page: &Page) -> Duration {
     let whole = if page.validators.is_some() { REVALIDATED_FOR } else { FRESH_FOR };
-    whole.saturating_sub(page.fetched_at.elapsed().unwrap_or_default())
+    whole.saturating_sub(page.age())
 }
 
-pub fn is_fresh(page: &Page, max_age: Option<Duration>) -> bool {
-    // Another replica's clock may be ahead of ours.
-    page.fetched_at.elapsed().unwrap_or_default() < max_age.unwrap_or(FRESH_FOR).min(FRESH_FOR)
+/// A caller's `tolerance` takes the place of what the target has said.
+pub fn is_fresh(page: &Page, tolerance: Option<Duration>) -> bool {
+    page.age() < tolerance.unwrap_or_else(|| fresh_for(page.cache_policy.max_age(), page.is_public)).min(FRESH_FOR)
+}
+
+fn fresh_for(max_age: Option<Duration>, is_public: bool) -> Duration {
+    max_age.unwrap_or(FRESH_FOR).max(if is_public { LEAST_FRESH_IN_PUBLIC } else { Duration::ZERO })
 }
 
 /// With its address, which is held several times over and may be longer than the page.
@@ -108,6 +129,11 @@ impl Cache {
         }
     }
 
+    /// The newest copy that the current caller may have, fresh or not.
+    pub fn page(&self, key: &Key) -> Option<Arc<Page>> {
+        self.pages.get(key).into_iter().chain(self.pages.get(&key.private())).max_by_key(|page| page.fetched_at)
+    }
+
     pub fn bytes(&self) -> u64 {
         self.pages.run_pending_tasks();
         self.pages.weighted_size() + self.views.weighted_size() + self.copies.weighted_size()
@@ -123,5 +149,18 @@ impl Cache {
             loading.extend(load.downgrade().map(|weak| (key, weak)));
             load
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_public_page_is_fresh_for_longer_than_it_says() {
+        let cases = [(Some(0), true), (Some(0), false), (Some(5), false), (Some(300), true), (None, false)];
+        let seconds =
+            cases.map(|(max_age, is_public)| fresh_for(max_age.map(Duration::from_secs), is_public).as_secs());
+        assert_eq!(seconds, [60, 0, 5, 300, 3_600]);
     }
 }

@@ -45,11 +45,19 @@ impl Load<'_> {
         let Some((stale, url, condition)) = known else { return self.page(target).await };
         let mut identity = self.options.identity.clone();
         identity.headers.push(condition);
-        let fetched = self.deadline.bound(self.reader.fetcher.get(&url, &identity, &self.options.route)).await?;
+        let fetched = match self.deadline.bound(self.reader.fetcher.get(&url, &identity, &self.options.route)).await {
+            Err(ReadError::Fetch(error)) if error.may_spare_a_browser() => return self.page(target).await,
+            fetched => fetched?,
+        };
         let is_unchanged = fetched.last.status == StatusCode::NOT_MODIFIED && fetched.redirects.is_empty();
         metrics::revalidation(is_unchanged);
         match fetched.last.status {
-            _ if is_unchanged => Ok(Page { fetched_at: SystemTime::now(), ..stale.clone() }),
+            _ if is_unchanged => {
+                // A 304 need not repeat the policy.
+                let has_policy = fetched.last.headers.contains_key(header::CACHE_CONTROL);
+                let cache_policy = if has_policy { fetched.cache_policy() } else { stale.cache_policy };
+                Ok(Page { fetched_at: SystemTime::now(), cache_policy, ..stale.clone() })
+            }
             StatusCode::NOT_MODIFIED => self.page(target).await,
             _ => self.page_of(url, fetched).await,
         }

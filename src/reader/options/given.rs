@@ -10,6 +10,8 @@ use crate::text::shortened;
 
 const MAX_ITEMS: usize = 100;
 const LONGEST_SELECTOR: usize = 2_000;
+const ON: [&str; 4] = ["true", "1", "yes", "on"];
+const OFF: [&str; 5] = ["false", "0", "no", "off", "none"];
 
 /// Each error completes a sentence that begins with the option's name.
 type Parsed<T> = Result<T, String>;
@@ -44,8 +46,18 @@ impl Given {
         self.text().unwrap_or_default().to_lowercase()
     }
 
+    /// As in Jina, whatever does not say off is on.
     pub fn flag(&self) -> bool {
-        !matches!(&*self.word(), "false" | "0" | "no" | "off" | "none")
+        !OFF.contains(&&*self.word())
+    }
+
+    /// Fails unless the value is a boolean or one of the `others`.
+    pub fn check_word(&self, others: &[&str]) -> Parsed<()> {
+        let word = self.word();
+        let is_known = word == "all" || [&ON[..], &OFF, others].iter().any(|words| words.contains(&&*word));
+        let choices =
+            || if others.is_empty() { "true or false".to_owned() } else { format!("one of {}", others.join(", ")) };
+        if is_known { Ok(()) } else { Err(self.expected(&choices())) }
     }
 
     /// The integer that the value starts with.
@@ -133,7 +145,8 @@ impl Given {
                 .ok_or(format!("cannot set {:?}", shortened(&name, 60)))?;
             Ok((name.to_string(), Self { value, header: None }.line()?))
         };
-        self.object()?.into_iter().take(MAX_ITEMS).map(header).collect()
+        let headers = Some(self.object()?).filter(|headers| headers.len() <= MAX_ITEMS);
+        headers.ok_or(format!("may have up to {MAX_ITEMS} headers"))?.into_iter().map(header).collect()
     }
 }
 

@@ -5,17 +5,22 @@ mod table;
 
 use std::time::Duration;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+use url::Url;
 
 pub use given::Given;
 pub use table::OPTIONS;
 
-use super::ReadError;
+use super::{ReadError, Target};
 use crate::browser::Wishes;
 use crate::egress::Route;
 use crate::extract;
 use crate::fetch::Identity;
 use crate::paging::{Bound, Chunking};
+use crate::spelling;
+
+/// More than a few unknown fields are one mistake.
+const MAX_MISTAKES_TOLD: usize = 5;
 
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
@@ -47,8 +52,20 @@ pub struct ReadOptions {
     pub chunking: Option<Chunking>,
     /// Counting needs the tokenizer's tables, which a short-lived process should not load for nothing.
     pub skips_usage: bool,
-    /// About options that were passed over.
+    /// The only origin that gets the caller's headers, and its cookies that name no domain.
+    pub credentials_origin: Option<Target>,
+    /// About options that could not be honoured.
     pub warnings: Vec<String>,
+    /// While parsing: what was not understood. [`Unknown`] says what becomes of it.
+    pub(crate) mistakes: Vec<String>,
+}
+
+/// What a route does about a field or a value that it does not know.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Unknown {
+    Refuse,
+    /// On Jina's routes, whose clients send what Jina passes over.
+    Warn,
 }
 
 /// Everything that can change the page that is loaded.
@@ -128,6 +145,30 @@ pub enum Shape {
     Choice(&'static [&'static str]),
 }
 
+impl Shape {
+    /// For an option that is on or off: the words that it takes beside those.
+    fn words(self) -> Option<&'static [&'static str]> {
+        match self {
+            Self::Flag => Some(&[]),
+            Self::Choice(words) if words.contains(&"true") => Some(words),
+            _ => None,
+        }
+    }
+}
+
+fn unknown_fields(body: &Map<String, Value>, own_fields: &[&str]) -> Vec<String> {
+    if body.is_empty() {
+        return Vec::new();
+    }
+    let known: Vec<&str> = OPTIONS.iter().map(|spec| spec.name).chain(own_fields.iter().copied()).collect();
+    let names = body.iter().filter(|(_, value)| !value.is_null()).flat_map(|(name, value)| match value.as_object() {
+        Some(inner) if name == "markdown" => inner.keys().map(|inner| format!("{name}.{inner}")).collect(),
+        _ => vec![name.clone()],
+    });
+    let unknown = names.filter(|name| !known.contains(&name.as_str()));
+    unknown.take(MAX_MISTAKES_TOLD).map(|name| spelling::unknown_field(&name, &known)).collect()
+}
+
 pub struct Spec {
     /// The body field; a dot leads into an object.
     pub name: &'static str,
@@ -141,19 +182,33 @@ pub struct Spec {
 }
 
 impl ReadOptions {
-    /// `header` looks up a request header by name.
-    pub fn parse(header: impl Fn(&str) -> Option<String>, body: &Map<String, Value>) -> Result<Self, ReadError> {
-        let mut options = Self::default();
+    /// `header` looks up a request header by name. `own_fields` are those of the body that the route reads itself.
+    pub fn parse(
+        header: impl Fn(&str) -> Option<String>,
+        body: &Map<String, Value>,
+        own_fields: &[&str],
+        unknown: Unknown,
+    ) -> Result<Self, ReadError> {
+        let mut options = Self { mistakes: unknown_fields(body, own_fields), ..Self::default() };
+        options.settle_mistakes("body", unknown)?;
         for spec in OPTIONS {
-            let from_header = spec.headers.iter().find_map(|name| Given::new(header(name)?.into(), Some(name)));
+            let given = |value: Value, header| match spec.name {
+                // An empty list of what is allowed must not pass as no list.
+                "allowedDomains" if value.is_string() => Given::new(value, header).or(Given::new(json!([]), header)),
+                _ => Given::new(value, header),
+            };
+            let from_header = spec.headers.iter().find_map(|name| given(header(name)?.into(), Some(*name)));
             let field = body
                 .get(spec.name)
                 .or_else(|| spec.name.split_once('.').and_then(|(outer, inner)| body.get(outer)?.get(inner)));
-            let from_body = field.and_then(|value| Given::new(value.clone(), None));
+            let from_body = field.and_then(|value| given(value.clone(), None));
             if let Some(given) = if spec.body_wins { from_body.or(from_header) } else { from_header.or(from_body) } {
                 let shown = given.header.unwrap_or(spec.name);
+                let odd_word = spec.shape.words().and_then(|words| given.check_word(words).err());
                 (spec.set)(&mut options, given)
                     .map_err(|why| ReadError::option(spec.name, format!("{shown} {why}.")))?;
+                options.mistakes.extend(odd_word.map(|why| format!("{shown} {why}.")));
+                options.settle_mistakes(spec.name, unknown)?;
             }
         }
         options.reconcile()?;
@@ -161,7 +216,37 @@ impl ReadOptions {
     }
 
     pub fn from_body(body: &Map<String, Value>) -> Result<Self, ReadError> {
-        Self::parse(|_| None, body)
+        Self::parse(|_| None, body, &[], Unknown::Refuse)
+    }
+
+    fn settle_mistakes(&mut self, name: &'static str, unknown: Unknown) -> Result<(), ReadError> {
+        if unknown == Unknown::Refuse && !self.mistakes.is_empty() {
+            return Err(ReadError::option(name, self.mistakes.join(" ")));
+        }
+        self.warnings.append(&mut self.mistakes);
+        Ok(())
+    }
+
+    /// For a request that reads several pages: settles which origin the caller's credentials are for. They are for
+    /// `targets` if those share one. A search, whose pages are not yet known, gives none.
+    pub fn bind_credentials(&mut self, mut targets: impl Iterator<Item = Target>) -> Result<(), ReadError> {
+        if self.credentials_origin.is_some() || !self.load.identity.has_credentials_of_origin() {
+            return Ok(());
+        }
+        let first = targets.next().filter(|first| targets.all(|other| other.url.origin() == first.url.origin()));
+        self.credentials_origin = Some(first.ok_or(ReadError::option(
+            "credentialsOrigin",
+            "This request reads several sites, so it is not clear which may get its cookies and headers. Name that \
+             origin in credentialsOrigin (X-Credentials-Origin), or give each cookie a Domain.",
+        ))?);
+        Ok(())
+    }
+
+    /// Leaves out the credentials that are for another origin than that of `url`.
+    pub fn drop_credentials_not_for(&mut self, url: &Url) {
+        if self.credentials_origin.as_ref().is_some_and(|origin| !origin.shares_origin_with(url)) {
+            self.load.identity.drop_credentials_of_origin();
+        }
     }
 
     /// The evidence of `adaptive` is about the main content that anyone gets, as Markdown.

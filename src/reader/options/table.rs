@@ -8,9 +8,13 @@ use crate::browser::Viewport;
 use crate::extract::Scope;
 use crate::markdown::{Images, Links, References, Tables};
 use crate::paging::Chunking;
+use crate::reader::Target;
+use crate::spelling;
 use crate::text::pattern;
 
 const MAX_TIMEOUT: u64 = 180;
+const FORMATS: [&str; 7] = ["content", "markdown", "outline", "html", "text", "screenshot", "pageshot"];
+const VIEWPORT_FIELDS: [&str; 6] = ["width", "height", "deviceScaleFactor", "isMobile", "isLandscape", "hasTouch"];
 
 type Outcome = Result<(), String>;
 type Setter = fn(&mut ReadOptions, Given) -> Outcome;
@@ -46,7 +50,7 @@ macro_rules! set {
 pub static OPTIONS: &[Spec] = &[
     // What comes back
     option("respondWith", &["X-Respond-With", "X-Return-Format"],
-        Choice(&["content", "markdown", "outline", "html", "text", "screenshot", "pageshot"]),
+        Choice(&FORMATS),
         "The main content, the whole page as Markdown, the headings, HTML, visible text or a PNG. JSON can combine them",
         formats),
     option("maxChars", &["X-Max-Chars"], Number, "Cut at a block boundary within this many characters",
@@ -129,7 +133,7 @@ pub static OPTIONS: &[Spec] = &[
     option("waitForSelector", &["X-Wait-For-Selector"], List, "Wait until each of these CSS selectors matches",
         set!(load.wishes.wait_for = |it| it.selectors()?)).body_wins(),
     option("noCache", &["X-No-Cache"], Flag, "Load afresh; the result is still stored", set!(no_cache = |it| it.flag())),
-    option("cacheTolerance", &["X-Cache-Tolerance"], Number, "The oldest cached copy that will do, in seconds", cache_tolerance),
+    option("cacheTolerance", &["X-Cache-Tolerance"], Number, "The oldest cached copy that will do, in seconds, whatever the target's Cache-Control says of its age", cache_tolerance),
     option("doNotTrack", &["DNT"], Flag, "Do not store the page", set!(do_not_store = |it| it.flag())).body_wins(),
     option("robotsTxt", &["X-Robots-Txt"], Text, "Obey robots.txt as the bot of this name, or `*`",
         set!(robots_agent = |it| it.flag().then_some(it.line()?))).body_wins(),
@@ -141,12 +145,16 @@ pub static OPTIONS: &[Spec] = &[
     option("locale", &["X-Locale"], Text, "Accept-Language and the browser's language, such as `de-DE`", locale),
     option("customHeader", &[], Object, "More headers, sent only to the target's origin",
         set!(load.identity.headers = |it| it.headers()?)),
+    option("credentialsOrigin", &["X-Credentials-Origin"], Text,
+        "Where several sites are read: the one origin that gets the headers, and the cookies that name no Domain",
+        set!(credentials_origin = |it| Some(Target::parse(&it.text()?).map_err(|_| it.expected("an origin such as https://example.com"))?))),
     option("viewport", &[], Object, "`{width, height, deviceScaleFactor, isMobile, isLandscape, hasTouch}`; 1280 by 1280 by default",
-        set!(load.wishes.viewport = |it| Some(viewport(&it)?))),
+        viewport),
     option("proxyUrl", &["X-Proxy-Url"], Text, "An http, https, socks4 or socks5 proxy, whose address the guard judges too",
         set!(load.route.proxy = |it| Some(it.text()?.parse().map_err(|why| format!("is not valid: {why}"))?))).body_wins(),
     option("allowedDomains", &["X-Allowed-Domains"], List, "Narrow the domains that pages, redirects and frames may be on",
-        set!(load.route.domains.allowed = |it| it.list_of()?)),
+        set!(load.route.domains.allowed = |it| Some(it.list_of()?).filter(|list| !list.is_empty())
+            .ok_or("is empty, which would allow nothing. Name a domain, or leave it out to allow all")?)),
     option("blockedDomains", &["X-Blocked-Domains"], List, "More domains that no request may go to",
         set!(load.route.domains.blocked = |it| it.list_of()?)),
     option("injectPageScript", &[], List, "JavaScript to run in the page once it has loaded; needs `--allow-evaluate`",
@@ -168,8 +176,8 @@ pub static OPTIONS: &[Spec] = &[
 const NEEDS_MODEL: &str =
     "names one of Jina's own models, which this service does not run. Leave it out, or use instruction or jsonSchema";
 
-fn pass_over(options: &mut ReadOptions, warning: &str) -> Outcome {
-    options.warnings.push(warning.to_owned());
+fn pass_over(options: &mut ReadOptions, mistake: &str) -> Outcome {
+    options.mistakes.push(mistake.to_owned());
     Ok(())
 }
 
@@ -182,8 +190,13 @@ fn formats(options: &mut ReadOptions, given: Given) -> Outcome {
     if names_model(&word) {
         return Err(NEEDS_MODEL.into());
     }
-    let named = ["content", "markdown", "outline", "html", "text", "screenshot", "pageshot"]
-        .map(|format| word.contains(format));
+    // A search takes `no-content` too.
+    let mut words = word.split([',', '+', ' ', '|']).filter(|word| !matches!(*word, "" | "no-content" | "default"));
+    if word.is_empty() || words.any(|word| !FORMATS.contains(&word)) {
+        let shown = given.header.unwrap_or("respondWith");
+        options.mistakes.push(format!("{shown} {}.", given.expected(&format!("among {}", FORMATS.join(", ")))));
+    }
+    let named = FORMATS.map(|format| word.contains(format));
     let [content, markdown, outline, html, text, screenshot, pageshot] = named;
     let count = named.iter().filter(|is_named| **is_named).count();
     options.formats =
@@ -262,7 +275,7 @@ fn retain_images(options: &mut ReadOptions, given: Given) -> Outcome {
         _ if !given.flag() => Images::None,
         "alt" => Images::Alt,
         "all" | "true" => Images::Whole,
-        _ => return pass_over(options, "X-Retain-Images was ignored: it takes all, alt or none."),
+        _ => return pass_over(options, "X-Retain-Images takes only all, alt or none."),
     };
     options.wants_captions = word.ends_with("_p");
     Ok(())
@@ -275,7 +288,7 @@ fn engine(options: &mut ReadOptions, given: Given) -> Outcome {
         "browser" | "cf-browser-rendering" => EngineChoice::Browser,
         "direct" | "curl" => EngineChoice::Direct,
         word if names_model(word) => return Err(NEEDS_MODEL.into()),
-        _ => return pass_over(options, "X-Engine was ignored: it takes auto, adaptive, browser or direct."),
+        _ => return pass_over(options, "X-Engine takes only auto, adaptive, browser or direct."),
     };
     Ok(())
 }
@@ -285,7 +298,7 @@ fn timeout(options: &mut ReadOptions, given: Given) -> Outcome {
         Some(seconds @ 1..=MAX_TIMEOUT) => seconds,
         _ if given.header.is_none() => return Err(given.expected("1 to 180 seconds")),
         Some(1..) => MAX_TIMEOUT,
-        _ => return pass_over(options, "X-Timeout was ignored: it takes 1 to 180 seconds."),
+        _ => return pass_over(options, "X-Timeout takes only 1 to 180 seconds."),
     };
     options.timeout = Some(Duration::from_secs(seconds));
     Ok(())
@@ -296,7 +309,7 @@ fn cache_tolerance(options: &mut ReadOptions, given: Given) -> Outcome {
     if options.max_age.is_some() {
         Ok(())
     } else {
-        pass_over(options, "X-Cache-Tolerance was ignored: it takes seconds.")
+        pass_over(options, "X-Cache-Tolerance takes only a number of seconds.")
     }
 }
 
@@ -320,21 +333,32 @@ fn locale(options: &mut ReadOptions, given: Given) -> Outcome {
     Ok(())
 }
 
-fn viewport(given: &Given) -> Result<Viewport, String> {
+fn viewport(options: &mut ReadOptions, given: Given) -> Outcome {
     let (fields, usual) = (given.object()?, Viewport::default());
+    let unknown = fields.keys().find(|name| !VIEWPORT_FIELDS.contains(&name.as_str()));
+    options
+        .mistakes
+        .extend(unknown.map(|name| format!("viewport: {}", spelling::unknown_field(name, &VIEWPORT_FIELDS))));
     let number = |name: &str, usual: f64, least: f64, most: f64| {
         let value = fields.get(name).map_or(Some(usual), serde_json::Value::as_f64);
         value.filter(|value| (least..=most).contains(value)).ok_or(format!("must have a {name} from {least} to {most}"))
     };
-    let flag = |name: &str| fields.get(name).is_some_and(|value| value == true);
-    Ok(Viewport {
+    let mut flag = |name: &str| {
+        let given = fields.get(name).and_then(|value| Given::new(value.clone(), None));
+        options.mistakes.extend(
+            given.iter().filter_map(|it| it.check_word(&[]).err()).map(|why| format!("viewport.{name} {why}.")),
+        );
+        given.is_some_and(|it| it.flag())
+    };
+    options.load.wishes.viewport = Some(Viewport {
         width: number("width", usual.width.into(), 100.0, 4096.0)? as u32,
         height: number("height", usual.height.into(), 100.0, 4096.0)? as u32,
         scale_percent: (number("deviceScaleFactor", 1.0, 0.25, 3.0)? * 100.0) as u32,
         is_mobile: flag("isMobile"),
         is_landscape: flag("isLandscape"),
         has_touch: flag("hasTouch"),
-    })
+    });
+    Ok(())
 }
 
 fn scripts(given: &Given) -> Result<Vec<String>, String> {
@@ -344,7 +368,10 @@ fn scripts(given: &Given) -> Result<Vec<String>, String> {
 fn proxy_pool(options: &mut ReadOptions, given: Given) -> Outcome {
     match &*given.word() {
         _ if !given.flag() => Ok(()),
-        "auto" | "true" => pass_over(options, "X-Proxy was ignored: this service has no proxy pool."),
+        "auto" | "true" => {
+            options.warnings.push("X-Proxy was ignored: this service has no proxy pool.".into());
+            Ok(())
+        }
         _ => Err("asks for a country, but this service has no proxy pool. Give your own proxy in X-Proxy-Url".into()),
     }
 }

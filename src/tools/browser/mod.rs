@@ -8,7 +8,7 @@ macro_rules! browser_tool {
         async |$browsing:ident $(, $session:ident)?| $body:expr
     ) => {
         #[derive(serde::Deserialize, schemars::JsonSchema)]
-        #[serde(rename_all = "camelCase")]
+        #[serde(rename_all = "camelCase", deny_unknown_fields)]
         pub struct $Type { $($(#[$attribute])* $field: $FieldType),* }
 
         impl crate::tools::Call for $Type {

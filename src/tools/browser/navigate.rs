@@ -97,7 +97,7 @@ browser_tool! {
 }
 
 browser_tool! {
-    "close", Look, "Close the browser, with its tabs and cookies.",
+    "close", Close, "Close the browser, with its tabs and cookies.",
     struct Close {}
     async |browsing| {
         browsing.close(None);
@@ -149,7 +149,7 @@ browser_tool! {
 }
 
 browser_tool! {
-    "tab_close", Look, "Close a tab, by default the current one.",
+    "tab_close", Close, "Close a tab, by default the current one.",
     struct TabClose { index: Option<usize> }
     async |browsing| {
         let window = browsing.window().await?;

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::Browsing;
 use crate::browser::BrowserError;
 use crate::browser::live::{LiveError, News, Page};
+use crate::compute::Job;
 use crate::failure::Failure;
 use crate::reader::ReadError;
 use crate::text::shortened;
-use crate::tools::{Output, Seen, off_thread};
+use crate::tools::{Output, Seen};
 use crate::tree::{self, Line, Tree};
 
 /// In a listing of up to this many lines, every element has a ref and every link its address.
@@ -28,7 +29,7 @@ pub struct Shown {
 
 pub async fn tree_of(page: &Page) -> Result<Tree, Failure> {
     let snapshot = page.tree_snapshot().await?;
-    Ok(off_thread(move || Tree::of(&snapshot)).await?.map_err(ReadError::from)?)
+    Ok(Job::on(snapshot.len()).run(move || Tree::of(&snapshot)).await?.map_err(ReadError::from)?)
 }
 
 impl Browsing {

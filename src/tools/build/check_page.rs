@@ -13,6 +13,7 @@ use crate::tools::{Call, Image, Kind, Output, Seen, Session};
 const MAX_LISTED: usize = 20;
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct CheckPage {
     url: String,
 }
@@ -33,11 +34,14 @@ impl Call for CheckPage {
         let overflow = visit.audit().await?.overflow;
 
         let mut errors = Vec::new();
-        for message in page.messages().iter().filter(|message| message.is_error()).take(MAX_LISTED) {
+        let messages: Vec<_> = page.messages().into_iter().filter(|message| message.is_error()).collect();
+        for message in messages.iter().take(MAX_LISTED) {
             errors.push(with_source(page, message).await);
         }
+        errors.extend(rest_of(messages.len()));
         let failed = page.requests().into_iter().filter(|it| it.has_failed() && !it.url.ends_with("/favicon.ico"));
-        let failed: Vec<String> = failed.take(MAX_LISTED).map(|request| request.to_string()).collect();
+        let failed: Vec<String> = failed.map(|request| request.to_string()).collect();
+        let failed: Vec<String> = failed.iter().take(MAX_LISTED).cloned().chain(rest_of(failed.len())).collect();
         let labelled = [("Error", &errors), ("Failed request", &failed), ("Broken image", &broken_images)];
         let problems =
             labelled.into_iter().flat_map(|(label, items)| items.iter().map(move |item| format!("{label}: {item}")));
@@ -56,4 +60,8 @@ impl Call for CheckPage {
         let seen = vec![Seen { urls: vec![url], title, text: findings, fetched_at: None }];
         Ok(Output { text, images: vec![image], fields, seen })
     }
+}
+
+fn rest_of(count: usize) -> Option<String> {
+    (count > MAX_LISTED).then(|| format!("and {} more", count - MAX_LISTED))
 }

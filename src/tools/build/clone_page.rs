@@ -12,11 +12,12 @@ use super::write_file::store;
 use super::{Overflow, PHONE, Visit};
 use crate::browser::Area;
 use crate::browser::live::{Direction, Files};
+use crate::compute::Job;
 use crate::failure::{Failure, Fault};
 use crate::llm::{LlmError, Model, UNTRUSTED_RULE, text_of, unfenced, untrusted, with_images};
 use crate::reader::ReadError;
 use crate::text::{pattern, shortened};
-use crate::tools::{Call, Kind, Output, Seen, Session, off_thread};
+use crate::tools::{Call, Kind, Output, Seen, Session};
 
 const MAX_REPAIRS: usize = 2;
 /// Below this, the look alone is worth one repair.
@@ -31,6 +32,7 @@ const JOB: &str = "You rebuild a web page from its screenshots and trimmed HTML.
     external style sheets. Keep every image and every link, with its URL exactly as given.";
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct ClonePage {
     url: String,
 }
@@ -106,7 +108,7 @@ impl Look {
         let (desktop, snapshot) = (picture().await?, visit.page.copy_snapshot().await?);
         visit.page.resize(&PHONE).await?;
         let (phone, overflow) = (picture().await?, visit.audit().await?.overflow);
-        let outline = off_thread(move || Outline::of(&snapshot)).await?.map_err(ReadError::from)?;
+        let outline = Job::on(snapshot.len()).run(move || Outline::of(&snapshot)).await?.map_err(ReadError::from)?;
         Ok(Self { outline, pictures: [desktop, phone], overflow })
     }
 
@@ -161,7 +163,7 @@ impl Cloner<'_> {
         let reply = text_of(&self.model.chat(purpose, request, &self.session.trail).await?);
         let document = pattern!(r"(?is)<(?:!doctype|html|head|body|main|div|h1)\b.*>").find(unfenced(&reply));
         let document = document.ok_or(LlmError::NoAnswer("the reply holds no HTML".into()))?.as_str().to_owned();
-        let html = off_thread(move || inert(&document)).await?.map_err(ReadError::from)?;
+        let html = Job::on(document.len()).run(move || inert(&document)).await?.map_err(ReadError::from)?;
         let html =
             html.ok_or(Fault::Provider.because("The model's HTML could not be made free of scripts. Try again."))?;
         let look =
@@ -169,7 +171,8 @@ impl Cloner<'_> {
                 .await?;
 
         let pairs = [0, 1].map(|width| (self.original.pictures[width].clone(), look.pictures[width].clone()));
-        let likeness = off_thread(move || pairs.map(|(original, copy)| likeness(&original, &copy))).await?;
+        let job = Job::on(pairs.iter().map(|(original, copy)| original.len() + copy.len()).sum());
+        let likeness = job.run(move || pairs.map(|(original, copy)| likeness(&original, &copy))).await?;
         // A link to a place in the page is kept if it leads to that place in the clone.
         let own_place = |url: &str| url.split_once('#').map(|(_, place)| format!("{}#{place}", Files::url(self.path)));
         let lacks = |kept: &[String], url: &String| {

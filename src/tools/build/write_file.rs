@@ -13,6 +13,7 @@ const MAX_FILES: usize = 100;
 const MAX_BYTES: usize = 5 << 20;
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct WriteFile {
     path: String,
     content: String,

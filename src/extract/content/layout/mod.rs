@@ -192,6 +192,7 @@ impl Layout {
 
     /// Running totals over the blocks, so that the sum over any group is one subtraction.
     pub fn totals(&self, value: impl Fn(usize, &Block) -> f32) -> Totals {
+        crate::budget::checkpoint();
         let running = self.blocks.iter().enumerate().scan(0.0, |sum, (index, block)| {
             *sum += f64::from(value(index, block));
             Some(*sum)
