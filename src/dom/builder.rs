@@ -5,7 +5,7 @@ use std::cell::Cell;
 use html5ever::LocalName;
 use html5ever::tendril::StrTendril;
 
-use super::{Dom, DomError, Entry, Layout, MAX_DEPTH, MAX_NODES, NONE, Node, name_bit};
+use super::{Dom, DomError, Entry, Facts, Layout, MAX_DEPTH, MAX_NODES, NONE, Node, name_bit};
 use crate::text::without_invisible;
 
 /// Elements below this depth become siblings, as in Chrome's parser. It bounds every recursion over the tree.
@@ -25,7 +25,8 @@ impl Builder {
     pub fn new(rendered: bool, expected_nodes: usize, expected_attributes: usize) -> Self {
         let (nodes, attributes) =
             (Vec::with_capacity(expected_nodes + 64), Vec::with_capacity(expected_attributes + 64));
-        let dom = Dom { nodes, attributes, rendered, cleaned_texts: 0, matching_steps: Cell::new(0) };
+        let dom =
+            Dom { nodes, attributes, facts: Vec::new(), rendered, cleaned_texts: 0, matching_steps: Cell::new(0) };
         let mut builder = Self { dom, open: Vec::new(), depth: 0, previous: NONE, scopes: 0, embedding: 0 };
         builder.push(Some("#document".into()), StrTendril::new(), 0, 0);
         builder.open.push(0);
@@ -61,6 +62,12 @@ impl Builder {
         self.open.push(id);
         self.previous = NONE;
         Ok(self.dom.node(id as usize))
+    }
+
+    /// `id` is the element that was opened last.
+    pub fn set_facts(&mut self, id: usize, facts: Box<Facts>) {
+        self.dom.facts.resize_with(id, || None);
+        self.dom.facts.push(Some(facts));
     }
 
     pub fn close(&mut self) {

@@ -3,6 +3,7 @@
 //! A subtree is a range of ids, so passes are loops, and removing a node only flags it.
 
 mod builder;
+mod facts;
 mod parse;
 mod select;
 mod serialize;
@@ -10,11 +11,13 @@ mod snapshot;
 
 use std::cell::Cell;
 use std::fmt;
+use std::sync::LazyLock;
 
 use html5ever::LocalName;
 use html5ever::tendril::StrTendril;
 use url::Url;
 
+pub use facts::{Dimension, Facts, Picture, State, States};
 pub use parse::declared_encoding;
 pub use select::{Matcher, Selector, SelectorKey, SelectorList};
 
@@ -39,6 +42,8 @@ pub enum DomError {
 pub struct Dom {
     nodes: Vec<Entry>,
     attributes: Vec<(LocalName, StrTendril)>,
+    /// By node id, up to the last element that has any. They are kept apart so that an [`Entry`] stays small.
+    facts: Vec<Option<Box<Facts>>>,
     rendered: bool,
     cleaned_texts: usize,
     matching_steps: Cell<usize>,
@@ -193,6 +198,16 @@ impl<'a> Node<'a> {
     /// The declarations that apply to this element alone: computed ones if it was rendered.
     pub fn own_style(self) -> &'a str {
         if self.dom.rendered { &self.entry().value } else { self.attr("style").unwrap_or("") }
+    }
+
+    /// What the browser observed. A page that was not rendered has the default for every node.
+    pub fn facts(self) -> &'a Facts {
+        static NO_FACTS: LazyLock<Facts> = LazyLock::new(Facts::default);
+        self.dom.facts.get(self.id()).and_then(Option::as_deref).unwrap_or_else(|| &NO_FACTS)
+    }
+
+    pub fn has_state(self, state: State) -> bool {
+        self.facts().states.has(state)
     }
 
     /// The rules of a `<style>` in markup.

@@ -165,7 +165,7 @@ pub fn causes(node: Node, style: &Style) -> impl Iterator<Item = Cause> + use<> 
     let has_no_room = clips && (flat || is_set_to(Flag::NoWidth) || style.has(Flag::NoMaxWidth));
     let is_away = (offset && style.has(Flag::Positioned))
         || (style.has(Flag::Fixed) && style.has(Flag::PastWindow))
-        || style.has_any(&[Flag::FarMargin, Flag::FarTransform, Flag::FarIndent]);
+        || style.has_any(&[Flag::OffScreen, Flag::FarMargin, Flag::FarTransform, Flag::FarIndent]);
     [
         (Cause::NotDisplayed, style.display == Display::None || style.has(Flag::ContentSkipped)),
         (Cause::Transparent, is_faint || style.has(Flag::FilteredAway)),

@@ -2,19 +2,21 @@
 //!
 //! It is built from the reader's own snapshot, so the same rule decides which text a person can see.
 
+mod line;
 mod listing;
+mod refs;
 mod roles;
+#[cfg(test)]
+mod tests;
 mod writer;
 
-pub use listing::{Line, Refs, changes, find, subtree};
+pub use line::Line;
+pub use listing::{changes, find, subtree};
+pub use refs::Refs;
 
 use crate::dom::Dom;
 use crate::extract::{self, ExtractError};
 use crate::text::{one_line, shortened};
-
-const LONGEST_NAME: usize = 160;
-/// For words that a person cannot see: room for a name, and little for a message.
-const LONGEST_UNSEEN: usize = 60;
 
 pub struct Tree {
     pub title: String,
@@ -25,12 +27,12 @@ impl Tree {
     pub fn of(snapshot: &str) -> Result<Self, ExtractError> {
         let dom = Dom::from_snapshot(snapshot)?;
         extract::remove_hidden(&dom)?;
-        let title = dom.all_elements().find_map(|node| node.attr(" title")).unwrap_or("");
+        let title = dom.all_elements().find_map(|node| node.facts().title.as_deref()).unwrap_or("");
         Ok(Self { title: shortened(&one_line(title), 200).into_owned(), lines: writer::lines(dom.root()) })
     }
 
     /// Every name, value and text, on one line.
     pub fn text(&self) -> String {
-        one_line(&self.lines.iter().flat_map(Line::texts).collect::<Vec<_>>().join(" ").replace("\\n", " "))
+        one_line(&self.lines.iter().flat_map(|line| [line.name(), &line.text]).collect::<Vec<_>>().join(" "))
     }
 }

@@ -1,8 +1,12 @@
-//! An element's role, name, value and states. Attributes that begin with a space are live facts from the browser.
+//! An element's role, name, value and states.
 
-use super::{LONGEST_NAME, LONGEST_UNSEEN};
-use crate::dom::Node;
+use super::line::{Element, Flag, Hint};
+use crate::dom::{Node, State};
 use crate::text::{one_line, shortened};
+
+pub const LONGEST_NAME: usize = 160;
+/// Text that a person cannot see is cut shorter: enough for a name, too little to hide instructions in.
+pub const LONGEST_UNSEEN: usize = 60;
 
 #[derive(Clone, Copy)]
 pub enum Role<'a> {
@@ -14,12 +18,8 @@ pub enum Role<'a> {
     Plain,
 }
 
-pub fn has_state(node: Node, state: &str) -> bool {
-    node.attr(" states").is_some_and(|states| states.split(' ').any(|it| it == state))
-}
-
 pub fn role_of(node: Node<'_>) -> Role<'_> {
-    if !node.is_element() || has_state(node, "hidden") {
+    if !node.is_element() || node.has_state(State::Hidden) {
         return Role::Plain;
     }
     let implicit = implicit_role(node);
@@ -42,7 +42,7 @@ pub fn role_of(node: Node<'_>) -> Role<'_> {
                 | "table" | "row" | "heading" | "listitem" | "article" | "blockquote" | "radiogroup" | "toolbar",
             ) => Role::Group(role),
             (_, "region" | "group") if is_labelled(node) => Role::Group(role),
-            _ if has_state(node, "scrollable") => Role::Group("group"),
+            _ if node.has_state(State::Scrollable) => Role::Group("group"),
             _ => Role::Plain,
         },
     }
@@ -55,26 +55,27 @@ fn is_control(role: &str) -> bool {
         | "progressbar" | "meter")
 }
 
-/// A control that the reader's rule hides. A toggle or a file input usually has a styled stand-in, and does not count.
+/// A control that `extract` found hidden. Checkboxes, radios and file inputs do not count: they are usually hidden
+/// behind a styled replacement.
 pub fn is_unseen(node: Node) -> bool {
     node.is_removed() && node.name() != "option" && !matches!(node.attr("type"), Some("checkbox" | "radio" | "file"))
 }
 
 fn listener(node: Node) -> Option<&'static str> {
-    let has = |state, attributes: &[&str]| has_state(node, state) || attributes.iter().any(|name| node.has_attr(name));
+    let has = |state, attributes: &[&str]| node.has_state(state) || attributes.iter().any(|name| node.has_attr(name));
     let takes_focus = || {
         node.attr("tabindex").is_some_and(|index| !index.starts_with('-'))
-            && !has_state(node, "scrollable")
+            && !node.has_state(State::Scrollable)
             && node.name() != "pre"
     };
     match () {
-        () if has_state(node, "delegates") => None,
-        () if has_state(node, "draggable") || node.attr("draggable") == Some("true") => Some("draggable"),
-        () if has("droppable", &["ondrop", "ondragover"]) => Some("droppable"),
-        () if has("clickable", &["onclick", "ondblclick", "onmousedown", "onpointerdown"]) || takes_focus() => {
+        () if node.has_state(State::Delegates) => None,
+        () if node.has_state(State::Draggable) || node.attr("draggable") == Some("true") => Some("draggable"),
+        () if has(State::Droppable, &["ondrop", "ondragover"]) => Some("droppable"),
+        () if has(State::Clickable, &["onclick", "ondblclick", "onmousedown", "onpointerdown"]) || takes_focus() => {
             Some("clickable")
         }
-        () if has("hoverable", &["onmouseover", "onmouseenter"]) => Some("hoverable"),
+        () if has(State::Hoverable, &["onmouseover", "onmouseenter"]) => Some("hoverable"),
         () => None,
     }
 }
@@ -83,7 +84,7 @@ fn implicit_role(node: Node<'_>) -> &str {
     let is_page_level =
         || !node.ancestors().any(|it| matches!(it.name(), "article" | "section" | "main" | "aside" | "nav"));
     match node.name() {
-        _ if has_state(node, "editable") => "textbox",
+        _ if node.has_state(State::Editable) => "textbox",
         "a" | "area" if node.has_attr("href") => "link",
         "button" | "summary" => "button",
         "input" => match &*node.attr("type").unwrap_or("").to_lowercase() {
@@ -123,8 +124,13 @@ fn first_of(node: Node, attributes: &[&str]) -> Option<String> {
     texts.find(|text| !text.is_empty())
 }
 
+/// The text of the elements that label this one.
+fn label(node: Node) -> Option<String> {
+    node.facts().label.as_deref().map(one_line).filter(|text| !text.is_empty())
+}
+
 pub fn is_labelled(node: Node) -> bool {
-    first_of(node, &[" label", "aria-label"]).is_some()
+    label(node).or_else(|| first_of(node, &["aria-label"])).is_some()
 }
 
 fn is_button_input(node: Node) -> bool {
@@ -134,12 +140,13 @@ fn is_button_input(node: Node) -> bool {
 /// The name that does not come from the element's content.
 pub fn own_name(node: Node) -> String {
     let caption = || is_button_input(node).then(|| first_of(node, &["value", "type"])).flatten();
-    let name = first_of(node, &[" label", "aria-label", "alt"])
+    let name = label(node)
+        .or_else(|| first_of(node, &["aria-label", "alt"]))
         .or_else(caption)
         .or_else(|| first_of(node, &["title", "placeholder"]));
-    // A label or a placeholder is on the page for all to read; an attribute's words are not.
+    // A label or a placeholder is visible on the page. Other attributes are not, so they get the shorter limit.
     let is_written =
-        node.has_attr(" label") || ["value", "placeholder"].iter().any(|it| node.attr(it) == name.as_deref());
+        node.facts().label.is_some() || ["value", "placeholder"].iter().any(|it| node.attr(it) == name.as_deref());
     shortened(&name.unwrap_or_default(), if is_written { LONGEST_NAME } else { 2 * LONGEST_UNSEEN }).into_owned()
 }
 
@@ -155,7 +162,9 @@ pub fn content(node: Node) -> String {
             match part.as_text() {
                 Some(words) => text += words,
                 None if matches!(part.name(), "img" | "svg") || part.all_children().next().is_none() => {
-                    let name = first_of(part, &["alt", "aria-label", " label", "title"]);
+                    let name = first_of(part, &["alt", "aria-label"])
+                        .or_else(|| label(part))
+                        .or_else(|| first_of(part, &["title"]));
                     text.extend(name.map(|name| format!(" {} ", shortened(&name, 2 * LONGEST_UNSEEN))));
                 }
                 None => {}
@@ -169,13 +178,17 @@ pub fn content(node: Node) -> String {
 
 pub fn value(node: Node) -> Option<String> {
     let has_none = is_button_input(node) || matches!(node.attr("type"), Some("checkbox" | "radio" | "image"));
-    let value =
-        node.attr(" value").filter(|_| !has_none).or(node.attr("aria-valuetext")).or(node.attr("aria-valuenow"));
-    value.map(|value| value.replace('\n', "\\n")).or_else(|| has_state(node, "editable").then(|| node.text()))
+    let value = node
+        .facts()
+        .value
+        .as_deref()
+        .filter(|_| !has_none)
+        .or(node.attr("aria-valuetext"))
+        .or(node.attr("aria-valuenow"));
+    value.map(str::to_owned).or_else(|| node.has_state(State::Editable).then(|| node.text()))
 }
 
-/// Something to tell a nameless control by.
-pub fn hint(node: Node) -> String {
+pub fn hint(node: Node) -> Option<Hint> {
     let first =
         |node: Node, names: &[&'static str]| names.iter().find_map(|name| Some((*name, first_of(node, &[name])?)));
     // A button's own classes are mostly its looks, while those of its icon say what it does.
@@ -186,55 +199,52 @@ pub fn hint(node: Node) -> String {
         names.last().map(|(_, name)| ("icon", name.rsplit(['/', '#']).next().unwrap_or("").to_owned()))
     };
     let named = first(node, &["data-testid", "id", "name"]).or_else(icon).or_else(|| first(node, &["href", "class"]));
-    named.map(|(name, value)| format!(" [{name}={}]", shortened(&value, 60))).unwrap_or_default()
+    named.map(|(attribute, value)| Hint { attribute, value: shortened(&value, 60).into_owned() })
 }
 
-/// The role, the name and the states.
-pub fn head(role: &str, name: &str, node: Node) -> String {
-    let mut head = if name.is_empty() { role.to_owned() } else { format!("{role} \"{}\"", name.replace('"', "\\\"")) };
-    let level = node.heading_level().filter(|_| role == "heading").map(|level| format!("level={level}"));
-    let kind = node.attr("type").filter(|kind| {
+pub fn element(role: &str, name: &str, node: Node) -> Element {
+    let input_type = node.attr("type").filter(|kind| {
         node.name() == "input"
             && matches!(*kind, "password" | "file" | "date" | "time" | "datetime-local" | "month" | "week" | "color")
     });
-    let is_open = node.name() == "summary" && node.parent().is_some_and(|details| details.has_attr("open"));
-    let is_closed = node.attr("aria-expanded") == Some("false") || (node.name() == "summary" && !is_open);
-    let is_on = |state: &&str| {
-        let is_declared = || matches!(*state, "required" | "readonly") && node.has_attr(state);
-        has_state(node, state)
-            || is_declared()
-            || node.attributes().any(|(name, value)| value == "true" && name.strip_prefix("aria-") == Some(state))
-    };
-    let states = [
-        "checked",
-        "mixed",
-        "selected",
-        "pressed",
-        "expanded",
-        "disabled",
-        "invalid",
-        "required",
-        "readonly",
-        "focused",
-        "scrollable",
-    ];
-    let derived = [
-        is_open.then_some("expanded"),
-        is_closed.then_some("collapsed"),
-        (node.attr("aria-checked") == Some("mixed")).then_some("mixed"),
-        node.attr("aria-current").is_some_and(|it| !matches!(it, "" | "false")).then_some("current"),
-        is_unseen(node).then_some("unseen"),
-    ];
-    for state in level
-        .as_deref()
-        .into_iter()
-        .chain(kind)
-        .chain(states.into_iter().filter(is_on))
-        .chain(derived.into_iter().flatten())
-    {
-        head.extend([" [", state, "]"]);
-    }
     // The browser shows this in a bubble that is no part of the page.
-    head.extend(first_of(node, &[" error"]).map(|error| format!(" [error={}]", shortened(&error, LONGEST_NAME))));
-    head
+    let error = node.facts().error.as_deref().map(one_line).filter(|error| !error.is_empty());
+    Element {
+        role: role.to_owned(),
+        name: name.to_owned(),
+        heading_level: node.heading_level().filter(|_| role == "heading"),
+        input_type: input_type.map(str::to_owned),
+        flags: flags(node),
+        error: error.map(|error| shortened(&error, LONGEST_NAME).into_owned()),
+        hint: None,
+    }
+}
+
+fn flags(node: Node) -> Vec<Flag> {
+    let aria_says = |flag: Flag| {
+        node.attributes().any(|(name, value)| value == "true" && name.strip_prefix("aria-") == Some(flag.name()))
+    };
+    let native_or_aria = [
+        (Flag::Checked, node.has_state(State::Checked)),
+        (Flag::Mixed, node.has_state(State::Mixed)),
+        (Flag::Selected, node.has_state(State::Selected)),
+        (Flag::Pressed, false),
+        (Flag::Expanded, false),
+        (Flag::Disabled, node.has_state(State::Disabled)),
+        (Flag::Invalid, node.has_state(State::Invalid)),
+        (Flag::Required, node.has_attr("required")),
+        (Flag::Readonly, node.has_attr("readonly")),
+        (Flag::Focused, node.has_state(State::Focused)),
+        (Flag::Scrollable, node.has_state(State::Scrollable)),
+    ];
+    let is_open = node.name() == "summary" && node.parent().is_some_and(|details| details.has_attr("open"));
+    let derived = [
+        (Flag::Expanded, is_open),
+        (Flag::Collapsed, node.attr("aria-expanded") == Some("false") || (node.name() == "summary" && !is_open)),
+        (Flag::Mixed, node.attr("aria-checked") == Some("mixed")),
+        (Flag::Current, node.attr("aria-current").is_some_and(|it| !matches!(it, "" | "false"))),
+        (Flag::Unseen, is_unseen(node)),
+    ];
+    let all = native_or_aria.into_iter().map(|(flag, is_set)| (flag, is_set || aria_says(flag))).chain(derived);
+    all.filter_map(|(flag, is_set)| is_set.then_some(flag)).collect()
 }

@@ -1,8 +1,8 @@
 //! Walks a page, and gives a line to each control, group, image and run of text.
 
-use super::roles::{self, Role, has_state, role_of};
-use super::{LONGEST_NAME, LONGEST_UNSEEN, Line};
-use crate::dom::Node;
+use super::line::{Line, Subject};
+use super::roles::{self, LONGEST_NAME, LONGEST_UNSEEN, Role, role_of};
+use crate::dom::{Node, State};
 use crate::text::{one_line, shortened};
 
 /// In nodes. A larger element with controls inside listens only on their behalf.
@@ -16,16 +16,17 @@ pub fn lines(root: Node) -> Vec<Line> {
         Some(*total)
     });
     let mut writer = Writer { controls_before: [0].into_iter().chain(totals).collect(), ..Writer::default() };
-    writer.children(root, Place { depth: 0, owner: root, is_named_already: false });
+    writer.children(root, Context { depth: 0, owner: root, is_named_already: false });
     writer.lines
 }
 
+/// What a node inherits from the elements around it.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct Context<'a> {
     depth: usize,
     /// The element that a line of text here stands for.
     owner: Node<'a>,
-    /// The text here is the name of a control.
+    /// The text here is already shown as the name of a control, so it gets no line.
     is_named_already: bool,
 }
 
@@ -44,41 +45,42 @@ impl Writer {
         self.controls_before[node.end()] > self.controls_before[node.id() + 1]
     }
 
-    fn end_run(&mut self, place: Place) {
+    fn end_run(&mut self, context: Context) {
         let (run, is_verbatim) = (std::mem::take(&mut self.run), std::mem::take(&mut self.is_verbatim));
-        let text = if is_verbatim { run.replace(char::is_whitespace, " ") } else { one_line(&run) };
-        let text = text.trim().trim_end_matches("\\n");
+        let text =
+            if is_verbatim { run.replace(|it: char| it.is_whitespace() && it != '\n', " ") } else { one_line(&run) };
+        let text = text.trim_matches(' ').trim_end_matches('\n');
         // A comma between two links is not worth a line.
         let separators = if is_verbatim { " " } else { " ,.;:|·•()/»›" };
         if !text.chars().all(|it| separators.contains(it)) {
-            self.lines.push(Line::new(place.depth, "text".into(), text.into(), place.owner.attr(" key")));
+            self.lines.push(Line::new(context.depth, Subject::Text, text.into(), context.owner.facts().key.clone()));
         }
     }
 
-    fn children(&mut self, node: Node, place: Place) {
-        node.all_children().for_each(|child| self.node(child, place));
+    fn children(&mut self, node: Node, context: Context) {
+        node.all_children().for_each(|child| self.node(child, context));
     }
 
-    fn node<'a>(&mut self, node: Node<'a>, mut place: Place<'a>) {
+    fn node<'a>(&mut self, node: Node<'a>, mut context: Context<'a>) {
         if let Some(text) = node.as_text() {
-            if !node.is_removed() && !place.is_named_already {
+            if !node.is_removed() && !context.is_named_already {
                 let keeps_lines = node.parent().is_some_and(|parent| parent.layout().keeps_lines);
                 self.is_verbatim |= keeps_lines;
-                self.run += &if keeps_lines { text.replace('\n', "\\n").replace('\t', "  ") } else { text.to_owned() };
+                self.run += &if keeps_lines { text.replace('\t', "  ") } else { text.replace('\n', " ") };
             }
             return;
         }
-        place.is_named_already |= has_state(node, "labels");
+        context.is_named_already |= node.has_state(State::NamesControl);
         let role = match role_of(node) {
             Role::Listener(_) if self.holds_controls(node) && node.end() - node.id() > LARGEST_CLICKABLE => Role::Plain,
-            Role::Listener(_) if place.is_named_already || matches!(node.name(), "html" | "body") => Role::Plain,
+            Role::Listener(_) if context.is_named_already || matches!(node.name(), "html" | "body") => Role::Plain,
             Role::Listener(_) | Role::Group(_) | Role::Image if node.is_removed() => Role::Plain,
             role => role,
         };
         match role {
             Role::Plain if node.layout().block => {
-                self.end_run(place);
-                self.block(node, place);
+                self.end_run(context);
+                self.block(node, context);
             }
             Role::Plain => {
                 let gap = if node.layout().spaced || node.name() == "br" { " " } else { "" };
@@ -87,39 +89,39 @@ impl Writer {
                 }
                 let strike = if node.layout().struck && node.has_text() { "~~" } else { "" };
                 self.run.extend([gap, strike]);
-                self.children(node, place);
+                self.children(node, context);
                 self.run.extend([strike, gap]);
             }
             Role::Image => {
                 let name = roles::own_name(node);
                 if !name.is_empty() || node.name() == "canvas" {
-                    self.end_run(place);
-                    let head = roles::head(if node.name() == "canvas" { "canvas" } else { "img" }, &name, node);
-                    self.lines.push(Line::new(place.depth, head, String::new(), node.attr(" key")));
+                    self.end_run(context);
+                    let element = roles::element(if node.name() == "canvas" { "canvas" } else { "img" }, &name, node);
+                    self.lines.push(Line::new(context.depth, element, String::new(), node.facts().key.clone()));
                 }
             }
             Role::Listener(role @ ("clickable" | "hoverable")) if is_list(node) => {
-                self.end_run(place);
-                self.items(node, role, place);
+                self.end_run(context);
+                self.items(node, role, context);
             }
             Role::Control(role) | Role::Listener(role) => {
-                self.end_run(place);
-                self.control(node, role, place);
+                self.end_run(context);
+                self.control(node, role, context);
             }
             Role::Group(role) => {
-                self.end_run(place);
-                self.group(node, role, place);
+                self.end_run(context);
+                self.group(node, role, context);
             }
         }
     }
 
-    fn block<'a>(&mut self, node: Node<'a>, place: Place<'a>) {
-        let inside = Place { owner: node, ..place };
+    fn block<'a>(&mut self, node: Node<'a>, context: Context<'a>) {
+        let inside = Context { owner: node, ..context };
         self.children(node, inside);
         self.end_run(inside);
     }
 
-    fn control<'a>(&mut self, node: Node<'a>, role: &str, place: Place<'a>) {
+    fn control<'a>(&mut self, node: Node<'a>, role: &str, context: Context<'a>) {
         let value = roles::value(node);
         let is_listener = !matches!(role_of(node), Role::Control(_));
         let is_nesting = self.holds_controls(node)
@@ -133,7 +135,7 @@ impl Writer {
         if !stem.is_empty() && content.starts_with(stem) {
             own.clear();
         }
-        let (name, tail) = match value {
+        let (name, text) = match value {
             Some(value) => (own, value),
             None if content.len() > LONGEST_NAME => (own, content),
             None if own.is_empty() || (content.contains(char::is_alphanumeric) && !roles::is_labelled(node)) => {
@@ -144,15 +146,16 @@ impl Writer {
         };
         let is_unseen = roles::is_unseen(node);
         let cut = |text: String| if is_unseen { shortened(&text, LONGEST_UNSEEN).into_owned() } else { text };
-        let (name, tail) = (cut(name), cut(tail));
-        let mut line = Line::new(place.depth, roles::head(role, &name, node), tail, node.attr(" key"));
-        if name.is_empty() && (line.tail.is_empty() || node.has_attr(" value")) && !is_nesting {
-            line.head += &roles::hint(node);
+        let (name, text) = (cut(name), cut(text));
+        let mut element = roles::element(role, &name, node);
+        if name.is_empty() && (text.is_empty() || node.facts().value.is_some()) && !is_nesting {
+            element.hint = roles::hint(node);
         }
+        let mut line = Line::new(context.depth, element, text, node.facts().key.clone());
         (line.needs_ref, line.url) =
             (true, node.attr("href").filter(|url| *url != "#").map(|url| shortened(url, 200).into_owned()));
         self.lines.push(line);
-        let inside = Place { depth: place.depth + 1, owner: node, is_named_already: false };
+        let inside = Context { depth: context.depth + 1, owner: node, is_named_already: false };
         if node.name() == "select" {
             self.options(node, inside.depth, is_unseen);
         } else if is_nesting {
@@ -165,12 +168,12 @@ impl Writer {
         }
     }
 
-    fn items<'a>(&mut self, list: Node<'a>, role: &str, place: Place<'a>) {
-        let head = roles::head(role, &roles::own_name(list), list);
-        let mut line = Line::new(place.depth, head, String::new(), list.attr(" key"));
+    fn items<'a>(&mut self, list: Node<'a>, role: &str, context: Context<'a>) {
+        let element = roles::element(role, &roles::own_name(list), list);
+        let mut line = Line::new(context.depth, element, String::new(), list.facts().key.clone());
         line.needs_ref = true;
         self.lines.push(line);
-        let inside = Place { depth: place.depth + 1, owner: list, ..place };
+        let inside = Context { depth: context.depth + 1, owner: list, ..context };
         for item in list.child_elements() {
             match role_of(item) {
                 Role::Plain | Role::Group("listitem") => self.control(item, role, inside),
@@ -179,23 +182,24 @@ impl Writer {
         }
     }
 
-    /// The last two lines are a control and the one control inside it. Where they are one thing, one line stays.
+    /// The last two lines are a control and the one control inside it. If one only wraps the other, they become one line.
     fn merge(&mut self, outer: Node, role: &str, name: &str) {
         let last = self.lines.len() - 1;
         let inner = &self.lines[last];
-        let inner_name = inner.texts()[0].replace("\\\"", "\"");
-        let is_link = ["link \"", "button \""].iter().any(|start| inner.head.starts_with(start));
+        let inner_name = inner.name().to_owned();
+        let is_link =
+            !inner_name.is_empty() && inner.element().is_some_and(|it| matches!(&*it.role, "link" | "button"));
         match role {
             "clickable" | "hoverable" if name.is_empty() && !inner_name.is_empty() => self.unwrap_last(),
             "tab" | "menuitem" | "option" | "treeitem" if is_link && (name.is_empty() || name == inner_name) => {
                 self.lines.truncate(last);
-                self.lines[last - 1].head = roles::head(role, &inner_name, outer);
+                self.lines[last - 1].subject = roles::element(role, &inner_name, outer).into();
             }
             _ => {}
         }
     }
 
-    /// The last line takes the place of its container.
+    /// The last line takes the context of its container.
     fn unwrap_last(&mut self) {
         let container = self.lines.len() - 2;
         self.lines.remove(container);
@@ -211,36 +215,37 @@ impl Writer {
         };
         if options.len() > OPTIONS_BY_LINE {
             let labels: Vec<String> = options.iter().map(label).collect();
-            return self.lines.push(Line::new(depth, "options".into(), labels.join(" | "), None));
+            return self.lines.push(Line::new(depth, Subject::Options, labels.join(" | "), None));
         }
         self.lines.extend(
-            options.iter().map(|it| Line::new(depth, roles::head("option", &label(it), *it), String::new(), None)),
+            options.iter().map(|it| Line::new(depth, roles::element("option", &label(it), *it), String::new(), None)),
         );
     }
 
-    fn group<'a>(&mut self, node: Node<'a>, role: &str, place: Place<'a>) {
+    fn group<'a>(&mut self, node: Node<'a>, role: &str, context: Context<'a>) {
         let name = shortened(&roles::own_name(node), LONGEST_UNSEEN).into_owned();
-        let mut line = Line::new(place.depth, roles::head(role, &name, node), String::new(), node.attr(" key"));
+        let mut line =
+            Line::new(context.depth, roles::element(role, &name, node), String::new(), node.facts().key.clone());
         line.needs_ref = !matches!(role, "heading" | "row" | "listitem" | "article" | "blockquote");
         self.lines.push(line);
         let start = self.lines.len();
-        self.block(node, Place { depth: place.depth + 1, ..place });
+        self.block(node, Context { depth: context.depth + 1, ..context });
         let inner = &self.lines[start..];
-        let is_only_text = inner.iter().all(|line| line.head == "text");
+        let is_only_text = inner.iter().all(Line::is_text);
         match role {
             _ if inner.is_empty() && !matches!(role, "iframe" | "dialog" | "alertdialog") => {
                 self.lines.truncate(start - 1)
             }
             "heading" | "row" if is_only_text => {
-                let texts: Vec<String> = self.lines.drain(start..).map(|line| line.tail).collect();
+                let texts: Vec<String> = self.lines.drain(start..).map(|line| line.text).collect();
                 let line = &mut self.lines[start - 1];
                 match role {
-                    "heading" => line.head = roles::head(role, &texts.join(" "), node),
+                    "heading" => line.subject = roles::element(role, &texts.join(" "), node).into(),
                     // Only the lines have the marks of a struck price or an exponent.
                     _ if texts.iter().any(|text| text.contains("~~") || text.contains('^')) => {
-                        line.tail = texts.join(" | ")
+                        line.text = texts.join(" | ")
                     }
-                    _ => line.tail = row(node).unwrap_or(texts.join(" | ")),
+                    _ => line.text = row(node).unwrap_or(texts.join(" | ")),
                 }
             }
             "listitem" | "row" | "article" if inner.len() == 1 && !is_only_text => self.unwrap_last(),
@@ -250,8 +255,8 @@ impl Writer {
 
     /// Text that opens a container goes on the container's own line.
     fn fold_first_text(&mut self, start: usize) {
-        if self.lines.get(start).is_some_and(|line| line.head == "text") && self.lines[start - 1].tail.is_empty() {
-            self.lines[start - 1].tail = self.lines.remove(start).tail;
+        if self.lines.get(start).is_some_and(Line::is_text) && self.lines[start - 1].text.is_empty() {
+            self.lines[start - 1].text = self.lines.remove(start).text;
         }
     }
 }
@@ -266,7 +271,7 @@ fn is_list(node: Node) -> bool {
         && (first.name() == "li" || (!is_cell && node.child_elements().filter(|it| is_alike(*it)).count() >= 3))
 }
 
-/// Empty cells keep their place, so that the columns line up.
+/// Empty cells keep their context, so that the columns line up.
 fn row(node: Node) -> Option<String> {
     let cells: Vec<String> = node.child_elements().map(Node::text).collect();
     (cells.len() > 1).then(|| cells.join(" | "))

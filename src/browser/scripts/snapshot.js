@@ -1,5 +1,5 @@
 // Writes the page as a person's browser has composed it, in the form that dom/snapshot.rs reads.
-// It only reports styles and geometry, as CSS declarations; extract/hidden.rs decides what they mean.
+// It only reports: computed styles as CSS declarations, and geometry as facts. extract/hidden.rs decides what they mean.
 (() => {
   const MAX_LENGTH = 64 << 20;
   const MAX_DEPTH = 1500;
@@ -27,7 +27,7 @@
     return isBefore || isClipped || (position !== "static" && box.left > 4 * innerWidth && !around.scrollsSideways);
   }
 
-  // Returns the declarations of one element, and what its children need to know.
+  // Returns the declarations of one element, what its children need to know, and its facts if it has any.
   function describe(element, around, painters) {
     const style = getComputedStyle(element);
     const { display, position, visibility, opacity, color, fontSize, backgroundColor, backgroundImage } = style;
@@ -35,6 +35,7 @@
     const overflow = display === "inline" && !MEDIA.has(element.localName) ? "visible" : style.overflow;
     const inner = { ...around, style, visibility, color, fontSize, lines: style.whiteSpaceCollapse, hasBox: around.hasBox && display !== "none" };
     let css = `display:${display};`;
+    let facts;
     const copy = (property, usual) => {
       const value = style.getPropertyValue(property);
       if (value !== usual) css += `${property}:${value};`;
@@ -72,9 +73,9 @@
     let isSuspect = Number(opacity) < 0.1 || visibility !== around.visibility;
     if (inner.hasBox && (isMoved || clips) && display !== "contents") {
       const box = element.getBoundingClientRect();
-      if (isMoved && isOffScreen(box, position, around)) css += "margin-left:-99999px;";
+      if (isMoved && isOffScreen(box, position, around)) facts = { offScreen: true };
       if (clips && display !== "inline" && (box.width <= 1 || box.height <= 1) && !element.closest("details:not([open])")) {
-        css += `overflow:hidden;${box.height <= 1 ? "height" : "width"}:0;`;
+        facts = { ...facts, zeroSize: box.height <= 1 ? "height" : "width" };
         isSuspect = true;
       }
       if (clips) {
@@ -83,7 +84,7 @@
         inner.clip = overflow === "hidden" && position !== "static" ? box : null;
       }
     }
-    if (element.localName === "iframe" && inner.hasBox && Math.min(element.offsetWidth, element.offsetHeight) <= 5) css += "height:0;";
+    if (element.localName === "iframe" && inner.hasBox && Math.min(element.offsetWidth, element.offsetHeight) <= 5) facts = { ...facts, tinyFrame: true };
     if (isSuspect) {
       if (/[1-9]/.test(style.transitionDuration)) copy("transition-property", "none");
       copy("animation-name", "none");
@@ -94,7 +95,7 @@
       copy("text-shadow", "none");
       copy("-webkit-text-stroke-width", "0px");
     }
-    return [css, inner];
+    return [css, inner, facts];
   }
 
   // Whether anything but the backgrounds of its ancestors is painted where this element is.
@@ -118,7 +119,8 @@
     return children;
   }
 
-  // A lens, from elements.js, adds what only a live page has.
+  // A lens, from elements.js, adds what only a live page has. Its `annotate` may change an element's name, attributes
+  // and facts, and may return a text that takes the place of the children.
   lectern.snapshot = (lensName) => {
     const lens = lectern.lenses?.[lensName]?.();
     if (!document.documentElement || document.URL.startsWith("chrome-error:")) return "[]";
@@ -130,12 +132,14 @@
     const write = (element, around, depth) => {
       const name = element.localName;
       const isStyled = around && !UNSTYLED.has(name);
-      const [css, inner] = isStyled ? describe(element, around, painters) : ["", null];
+      const [css, inner, facts] = isStyled ? describe(element, around, painters) : ["", null];
       if (lens?.skips?.(element, inner, around)) return;
-      const opening = [name, css];
-      for (const attribute of element.getAttributeNames()) opening.push(attribute, element.getAttribute(attribute)?.toWellFormed() ?? "");
+      const attributes = [];
+      for (const attribute of element.getAttributeNames()) attributes.push(attribute, element.getAttribute(attribute)?.toWellFormed() ?? "");
+      const tag = { name, attributes, facts };
+      const text = lens?.annotate(element, tag, inner, around);
+      const opening = tag.facts ? [tag.name, css, attributes, tag.facts] : [tag.name, css, attributes];
       items.push(opening);
-      const text = lens?.annotate(element, opening, inner, around);
       if (text !== undefined) {
         items.push(text.toWellFormed());
       } else if (name === "iframe" || name === "frame") {
@@ -162,7 +166,7 @@
     if (isDark) items[0][1] = `background-color:${canvas};${items[0][1]}`;
 
     const painted = faint.length ? painters.slice(0, 2000).map((painter) => [painter, painter.getBoundingClientRect()]) : [];
-    for (const [element, opening] of faint) if (hasBackdrop(element, painted)) opening[1] += "-lectern-backdrop:1;";
+    for (const [element, opening] of faint) if (hasBackdrop(element, painted)) opening[3] = { ...opening[3], backdrop: true };
     const snapshot = JSON.stringify(items);
     return isTooDeep || snapshot.length > MAX_LENGTH ? undefined : snapshot;
   };

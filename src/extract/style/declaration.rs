@@ -32,6 +32,8 @@ pub enum Flag {
     FarBottom,
     /// Beyond the right or bottom edge of the window, where only scrolling reaches.
     PastWindow,
+    /// The browser measured its box where no scrolling reaches.
+    OffScreen,
     FarMargin,
     FarTransform,
     FarIndent,
@@ -213,7 +215,6 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
         "animation" | "animation-name" => flag(Flag::Animation, keyword() != "none"),
         "text-decoration" | "text-decoration-line" => flag(Flag::Struck, value.contains("line-through")),
         "user-select" | "-webkit-user-select" => flag(Flag::Unselectable, keyword() == "none"),
-        "-lectern-backdrop" => flag(Flag::Backdrop, true),
         "display" => facts.extend(display(&keyword()).map(Fact::Display)),
         "visibility" => match &*keyword() {
             "hidden" | "collapse" => facts.push(Fact::Visible(false)),

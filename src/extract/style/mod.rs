@@ -18,7 +18,7 @@ use self::index::{Index, Indexed, Subject};
 use self::sheet::Declaration;
 use super::ExtractError;
 use crate::budget::checkpoint;
-use crate::dom::{Dom, Matcher, Node, SelectorKey};
+use crate::dom::{self, Dimension, Dom, Matcher, Node, SelectorKey};
 use crate::text::pattern;
 
 /// The style of each node, by its id. Most nodes have none of their own, and share the first entry.
@@ -97,9 +97,24 @@ pub fn compute(dom: &Dom) -> Result<Styles, ExtractError> {
             .flat_map(|it| &it.normal)
             .chain(cascade.flat_map(|it| &it.important))
             .for_each(|it| style.apply(*it));
+        if dom.is_rendered() {
+            apply_geometry(node.facts(), &mut style);
+        }
         styles.set(node, style);
     }
     Ok(styles)
+}
+
+/// Adds what the browser measured, which for markup is inferred from declarations.
+fn apply_geometry(facts: &dom::Facts, style: &mut Style) {
+    let flags = [
+        (Flag::OffScreen, facts.off_screen),
+        (Flag::ClipsOverflow, facts.zero_size.is_some()),
+        (Flag::NoWidth, facts.zero_size == Some(Dimension::Width)),
+        (Flag::NoHeight, facts.zero_size == Some(Dimension::Height) || facts.tiny_frame),
+        (Flag::Backdrop, facts.backdrop),
+    ];
+    flags.into_iter().filter(|(_, is_set)| *is_set).for_each(|(flag, _)| style.apply(Fact::Flag(flag, true)));
 }
 
 /// Each sheet with its scope. Components repeat theirs with every instance, and only the last copy matters.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use quick_xml::escape::{minimal_escape, partial_escape};
 
-use crate::dom::{Dom, Node};
+use crate::dom::{Dom, Node, State};
 use crate::extract::{self, ExtractError};
 use crate::text::{one_line, shortened};
 
@@ -23,12 +23,12 @@ impl Outline {
     pub fn of(snapshot: &str) -> Result<Self, ExtractError> {
         let dom = Dom::from_snapshot(snapshot)?;
         extract::remove_hidden(&dom)?;
-        let addresses = |name: &str| {
+        let addresses = |address: fn(Node<'_>) -> Option<&str>| {
             let mut seen = std::collections::HashSet::new();
-            let all = dom.root().descendants().filter(|node| !is_hidden(*node)).filter_map(|node| node.attr(name));
+            let all = dom.root().descendants().filter(|node| !is_hidden(*node)).filter_map(address);
             all.filter(|url| seen.insert(*url)).map(str::to_owned).collect()
         };
-        let mut outline = Self { html: String::new(), pictures: addresses(" picture"), links: addresses(" link") };
+        let mut outline = Self { html: String::new(), pictures: addresses(picture_url), links: addresses(link_url) };
         outline.write(dom.root());
         Ok(outline)
     }
@@ -58,7 +58,7 @@ impl Outline {
             node.children().for_each(|child| self.write(child));
         }
         let is_void = matches!(name, "img" | "input" | "br" | "hr");
-        let is_empty = self.html[inside..].trim().is_empty() && !node.has_attr(" picture");
+        let is_empty = self.html[inside..].trim().is_empty() && node.facts().picture.is_none();
         if is_empty && (matches!(name, "div" | "span" | "section" | "p" | "i") || is_hidden(node)) {
             self.html.truncate(start);
         } else if !is_void {
@@ -68,7 +68,15 @@ impl Outline {
 }
 
 fn is_hidden(node: Node) -> bool {
-    node.attr(" states").is_some_and(|states| states.contains("hidden"))
+    node.has_state(State::Hidden)
+}
+
+fn picture_url(node: Node<'_>) -> Option<&str> {
+    node.facts().picture.as_ref().map(|picture| picture.url.as_str())
+}
+
+fn link_url(node: Node<'_>) -> Option<&str> {
+    node.facts().link.as_deref()
 }
 
 fn attributes(node: Node) -> String {
@@ -82,23 +90,17 @@ fn attributes(node: Node) -> String {
         .into_iter()
         .find(|display| node.own_style().contains(display) && node.child_elements().nth(1).is_some());
     styles.extend(is_row.map(str::to_owned));
-    let picture = node.attr(" picture");
-    styles.extend(picture.filter(|_| node.name() != "img").map(|url| format!("background-image:url({url})")));
-    let (width, height) =
-        node.attr(" size").filter(|_| node.name() == "img").and_then(|size| size.split_once('x')).unzip();
+    styles.extend(picture_url(node).filter(|_| node.name() != "img").map(|url| format!("background-image:url({url})")));
+    let image = node.facts().picture.as_ref().filter(|_| node.name() == "img");
     let own = node.attributes().filter(|(name, _)| KEPT_ATTRIBUTES.contains(name) || name.starts_with("aria-"));
     let own = own.map(|(name, value)| (name, Some(shortened(&one_line(value), 200).into_owned())));
     let live = [
-        ("href", node.attr(" link")),
-        ("src", picture.filter(|_| node.name() == "img")),
-        ("width", width),
-        ("height", height),
+        ("href", node.facts().link.clone()),
+        ("src", image.map(|image| image.url.clone())),
+        ("width", image.map(|image| image.width.to_string())),
+        ("height", image.map(|image| image.height.to_string())),
     ];
-    let all = live
-        .into_iter()
-        .map(|(name, value)| (name, value.map(str::to_owned)))
-        .chain(own)
-        .chain([("style", (!styles.is_empty()).then(|| styles.join(";")))]);
+    let all = live.into_iter().chain(own).chain([("style", (!styles.is_empty()).then(|| styles.join(";")))]);
     all.filter_map(|(name, value)| Some(format!(" {name}=\"{}\"", partial_escape(value?).replace('"', "&quot;"))))
         .collect()
 }

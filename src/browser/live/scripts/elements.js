@@ -1,5 +1,5 @@
 // What a session knows of a page's elements: a lasting key for each, and the live facts that markup does not show.
-// Facts travel as attributes whose names begin with a space, which no page can write.
+// dom/facts.rs declares the facts and the states.
 (() => {
   const MASK = "••••••••";
   const LONGEST_NAME = 160;
@@ -21,11 +21,13 @@
   lectern.isSecret = (element) => element.localName === "input" && (element.type === "password" || /password/.test(element.autocomplete));
   lectern.isDisabled = (element) => element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null;
 
+  // The page can send this event too, so only the states that live-hooks.js reports are taken.
+  const USES = new Set(["clickable", "hoverable", "droppable", "delegates"]);
   const uses = new WeakMap();
   const noteUse = (event) => {
     event.stopImmediatePropagation();
     const [element] = event.composedPath();
-    uses.set(element, `${uses.get(element) ?? ""} ${event.detail}`);
+    if (USES.has(event.detail)) uses.set(element, (uses.get(element) ?? new Set()).add(event.detail));
   };
   addEventListener("lectern-use", noteUse, true);
 
@@ -57,30 +59,31 @@
 
   function statesOf(element, inner, around, focused) {
     const name = element.localName;
-    let states = uses.get(element) ?? "";
-    if (element === focused && name !== "body") states += " focused";
+    const states = [...(uses.get(element) ?? [])];
+    if (element === focused && name !== "body") states.push("focused");
     if (name === "input" || name === "select" || name === "textarea" || name === "button" || name === "option") {
-      if (isToggle(element)) states += element.indeterminate ? " mixed" : element.checked ? " checked" : "";
-      if (element.selected) states += " selected";
-      if (element.matches(":disabled")) states += " disabled";
-      if (element.matches(":user-invalid")) states += " invalid";
+      if (isToggle(element) && (element.indeterminate || element.checked)) states.push(element.indeterminate ? "mixed" : "checked");
+      if (element.selected) states.push("selected");
+      if (element.matches(":disabled")) states.push("disabled");
+      if (element.matches(":user-invalid")) states.push("invalid");
     } else if (name === "label" && isWholeName(element, element.control)) {
-      states += " labels";
+      states.push("namesControl");
     } else if (element.hasAttribute("contenteditable") && element.isContentEditable) {
-      states += " editable";
+      states.push("editable");
     }
     if (!inner) return states;
     const { cursor, overflowY } = inner.style;
     inner.cursor = cursor;
-    if (cursor !== around.cursor) states += cursor === "pointer" ? " clickable" : /move|grab/.test(cursor) ? " draggable" : "";
-    if ((overflowY === "auto" || overflowY === "scroll") && name !== "html" && element.scrollHeight > element.clientHeight + 1) states += " scrollable";
-    if (inner.visibility !== "visible" && !isStyledAway(element)) states += " hidden";
+    if (cursor !== around.cursor && cursor === "pointer") states.push("clickable");
+    if (cursor !== around.cursor && /move|grab/.test(cursor)) states.push("draggable");
+    if ((overflowY === "auto" || overflowY === "scroll") && name !== "html" && element.scrollHeight > element.clientHeight + 1) states.push("scrollable");
+    if (inner.visibility !== "visible" && !isStyledAway(element)) states.push("hidden");
     return states;
   }
 
-  const hideSecret = (element, opening) => {
-    const at = lectern.isSecret(element) ? opening.findIndex((item, index) => index > 1 && index % 2 === 0 && item === "value") : -1;
-    if (at > 0) opening[at + 1] = MASK;
+  const hideSecret = (element, attributes) => {
+    const at = lectern.isSecret(element) ? attributes.findIndex((item, index) => index % 2 === 0 && item === "value") : -1;
+    if (at >= 0) attributes[at + 1] = MASK;
   };
 
   lectern.lenses = {
@@ -94,26 +97,27 @@
           (inner?.hasBox === false && !isStyledAway(element)) ||
           (element.localName !== "summary" && isFolded(element.parentElement)),
         skipsText: (element, inner) => (inner && inner.visibility !== "visible") || isFolded(element),
-        annotate(element, opening, inner, around) {
+        annotate(element, tag, inner, around) {
           const [states, label] = [statesOf(element, inner, around, focused), labelOf(element)];
-          opening.push(" key", lectern.keyOf(element));
-          if (states) opening.push(" states", states);
-          if (states.includes(" invalid") && !lectern.isSecret(element)) opening.push(" error", element.validationMessage.toWellFormed());
-          if (label) opening.push(" label", label.toWellFormed());
-          if (/^(?:input|select|textarea|progress|meter)$/.test(element.localName)) opening.push(" value", valueOf(element).toWellFormed());
-          if (element.localName === "svg") opening.push(" label", element.querySelector("title")?.textContent.toWellFormed() ?? "");
-          if (element.localName === "html") opening.push(" title", document.title.toWellFormed());
-          hideSecret(element, opening);
+          const facts = (tag.facts ??= {});
+          facts.key = lectern.keyOf(element);
+          if (states.length) facts.states = states;
+          if (states.includes("invalid") && !lectern.isSecret(element)) facts.error = element.validationMessage.toWellFormed();
+          if (label) facts.label = label.toWellFormed();
+          if (/^(?:input|select|textarea|progress|meter)$/.test(element.localName)) facts.value = valueOf(element).toWellFormed();
+          if (element.localName === "svg") facts.label ??= element.querySelector("title")?.textContent.toWellFormed() ?? "";
+          if (element.localName === "html") facts.title = document.title.toWellFormed();
+          hideSecret(element, tag.attributes);
           return element.localName === "textarea" ? "" : undefined;
         },
       };
     },
     // For reading: each field becomes the text that it holds.
     filled: () => ({
-      annotate(element, opening) {
-        hideSecret(element, opening);
+      annotate(element, tag) {
+        hideSecret(element, tag.attributes);
         if (!/^(?:input|select|textarea)$/.test(element.localName) || /^(?:hidden|submit|button|reset|image)$/.test(element.type)) return undefined;
-        opening[0] = "span";
+        tag.name = "span";
         return ` ${isToggle(element) ? (element.checked ? "☑" : "☐") : valueOf(element)} `;
       },
     }),
