@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
+pub type Result<T, E = DocumentError> = std::result::Result<T, E>;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum DocumentError {
     #[error("Unsupported file type: {0}. Convert it to PDF, DOCX, PPTX, XLSX, CSV, HTML or text.")]

@@ -2,57 +2,36 @@
 
 mod address;
 mod domains;
+mod endpoint;
+mod error;
 mod gateway;
 mod proxy;
+mod stream;
 mod tls;
 
 use std::collections::HashSet;
+use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
-use std::{fmt, io};
 
 use hyper_util::client::legacy::connect::HttpConnector;
-use tokio::io::{AsyncRead, AsyncWrite};
 use tower::ServiceExt;
 use url::{Host, Url};
 
 pub use address::Allowance;
 pub use domains::{Domain, DomainLists};
+pub use endpoint::{Judged, Place};
+pub use error::{EgressError, root_cause};
 pub use gateway::Gateway;
 pub use proxy::{Proxy, basic_credentials};
+pub use stream::{Duplex, Stream};
 pub use tls::{Tls, TlsError, crypto};
 
 use crate::sync::Locked;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
-
-#[derive(Debug, Clone, thiserror::Error)]
-pub enum EgressError {
-    #[error("{0} is a private or reserved address. To read it, start Lectern with --allow-private {0}.")]
-    Private(String),
-    #[error("A public page tried to reach the private address {0}. Request it directly, if --allow-private covers it.")]
-    PrivateFromPublic(String),
-    #[error("{0} is Lectern's own port, which --allow-private cannot open. Read another address.")]
-    OwnPort(String),
-    #[error("{0} is on the block list (--blocked-domains or blockedDomains). Read another site.")]
-    Blocked(String),
-    #[error("{0} is not on the allow list (--allowed-domains or allowedDomains). Read a site that is.")]
-    NotAllowed(String),
-    #[error("Only http and https can be read, not {0}. Use a web address.")]
-    Scheme(String),
-    #[error("The host {0} does not resolve. Check its spelling.")]
-    Unresolved(String),
-    #[error("Could not connect to {place}: {cause}. Check the address, or try again later.")]
-    Connect { place: String, cause: String },
-    #[error("The proxy could not reach {place}: {cause}. Check the proxy's address, credentials and rules.")]
-    Proxy { place: String, cause: String },
-    #[error(
-        "No secure connection to {place}: {cause}. If its certificate is from a private CA, pass that with --extra-ca."
-    )]
-    Tls { place: String, cause: String },
-}
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -70,34 +49,6 @@ pub struct Route {
     /// Narrows the operator's lists.
     pub domains: DomainLists,
     pub proxy: Option<Proxy>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Place {
-    pub host: Host,
-    pub port: u16,
-}
-
-impl Place {
-    pub fn of(url: &Url) -> Result<Self, EgressError> {
-        match (url.scheme(), url.host(), url.port_or_known_default()) {
-            ("http" | "https", Some(host), Some(port)) => Ok(Self { host: host.to_owned(), port }),
-            (scheme, ..) => Err(EgressError::Scheme(format!("{scheme}:"))),
-        }
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}:{}", self.host, self.port)
-    }
-}
-
-/// The addresses of a place that may be dialled.
-#[derive(Debug, Clone)]
-pub struct Judged {
-    addresses: Vec<SocketAddr>,
-    pub is_public: bool,
 }
 
 pub struct Egress {
@@ -204,12 +155,6 @@ impl Egress {
     }
 }
 
-pub trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
-
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
-
-pub type Stream = Box<dyn Duplex>;
-
 async fn resolve(place: &Place) -> io::Result<Vec<IpAddr>> {
     Ok(match &place.host {
         Host::Ipv4(address) => vec![(*address).into()],
@@ -233,11 +178,6 @@ async fn connect_any(addresses: Vec<SocketAddr>) -> io::Result<Stream> {
         Ok(stream) => Ok(Box::new(stream.into_inner())),
         Err(error) => Err(io::Error::other(root_cause(&error))),
     }
-}
-
-/// The innermost message of an error, which is the one that says what happened.
-pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Removes what a person cannot see, and records how the rest is laid out.
 
+use super::cause::{Cause, FAINTEST_LEGIBLE, causes};
 use super::panes;
 use super::reveal::Controls;
 use super::style::{self, Display, Flag, Paint, ROOT_FONT_SIZE, Style, Styles};
@@ -8,35 +9,8 @@ use crate::dom::{Dom, Node};
 use crate::markdown::{self, Notes};
 
 const SMALLEST_LEGIBLE_FONT: f32 = 3.0;
-const FAINTEST_LEGIBLE: f32 = 0.05;
 /// The largest difference in any channel at which text still melts into its background.
 const SAME_COLOR_TOLERANCE: f32 = 18.0;
-
-/// Why something cannot be seen.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Cause {
-    NotDisplayed,
-    Invisible,
-    Transparent,
-    ZeroSize,
-    Clipped,
-    OffScreen,
-    SameColor,
-}
-
-impl Cause {
-    fn name(self) -> &'static str {
-        match self {
-            Self::NotDisplayed => "notDisplayed",
-            Self::Invisible => "invisible",
-            Self::Transparent => "transparent",
-            Self::ZeroSize => "zeroSize",
-            Self::Clipped => "clipped",
-            Self::OffScreen => "offScreen",
-            Self::SameColor => "sameColor",
-        }
-    }
-}
 
 /// What text takes from the elements around it.
 #[derive(Clone, Copy)]
@@ -149,33 +123,6 @@ fn take(node: Node, cause: Cause, removed: &mut Removed) {
     } else {
         removed.take(node, cause.name());
     }
-}
-
-/// Every reason why an element's own style keeps it from view.
-pub fn causes(node: Node, style: &Style) -> impl Iterator<Item = Cause> + use<> {
-    let clips = style.has(Flag::ClipsOverflow) || matches!(node.name(), "iframe" | "img");
-    let is_set_to = |size| style.has(size) && !style.has(Flag::Grows);
-    // An element inside could bring a line height of its own.
-    let is_bare_block = || node.layout().block && node.all_children().all(|child| !child.is_element());
-    let has_flat_lines = style.has(Flag::NoLineHeight) && !style.has(Flag::HasHeight) && is_bare_block();
-    let flat =
-        (is_set_to(Flag::NoHeight) || style.has(Flag::NoMaxHeight) || has_flat_lines) && !style.has(Flag::Padded);
-    let offset = style.has_any(&[Flag::FarLeft, Flag::FarTop, Flag::FarRight, Flag::FarBottom]);
-    let is_faint = style.opacity.is_some_and(|opacity| opacity <= FAINTEST_LEGIBLE);
-    let has_no_room = clips && (flat || is_set_to(Flag::NoWidth) || style.has(Flag::NoMaxWidth));
-    let is_away = (offset && style.has(Flag::Positioned))
-        || (style.has(Flag::Fixed) && style.has(Flag::PastWindow))
-        || style.has_any(&[Flag::OffScreen, Flag::FarMargin, Flag::FarTransform, Flag::FarIndent]);
-    [
-        (Cause::NotDisplayed, style.display == Display::None || style.has(Flag::ContentSkipped)),
-        (Cause::Transparent, is_faint || style.has(Flag::FilteredAway)),
-        (Cause::ZeroSize, style.has(Flag::ScaledAway) || has_no_room),
-        (Cause::Clipped, style.has(Flag::ClipPath) || (style.has(Flag::ClipRect) && style.has(Flag::OutOfFlow))),
-        (Cause::OffScreen, is_away),
-        (Cause::Invisible, style.visible == Some(false)),
-    ]
-    .into_iter()
-    .filter_map(|(cause, applies)| applies.then_some(cause))
 }
 
 /// Images wait unseen until they have loaded, and we do not load them.

@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::hidden::{self, Cause};
+use super::cause::{Cause, causes};
 use super::style::{Flag, Style, Styles};
 use crate::dom::{Dom, Node};
 use crate::text::pattern;
@@ -62,8 +62,7 @@ impl<'a> Controls<'a> {
             let style = &styles[node.id()];
             let is_inside_hidden = node.parent().is_some_and(|parent| controls.is_hidden[parent.id()]);
             // A control in a collapsed pane is one more click away.
-            let is_hidden =
-                !is_inside_hidden && hidden::causes(node, style).any(|it| !controls.reveal(node, it, style));
+            let is_hidden = !is_inside_hidden && causes(node, style).any(|it| !controls.reveal(node, it, style));
             controls.is_hidden[node.id()] = is_inside_hidden || is_hidden;
             if is_hidden && controls.follows_a_header(node) {
                 *controls.rows.entry(node.attr("class").unwrap_or("")).or_default() += 1;

@@ -8,6 +8,7 @@ mod salvage;
 mod shape;
 pub mod telemetry;
 mod trail;
+mod usage;
 
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -20,7 +21,8 @@ pub use error::LlmError;
 pub use messages::{UNTRUSTED_RULE, is_cut, text_of, unfenced, untrusted, with_images};
 pub use salvage::UNPARSED;
 pub use shape::{Shape, Validation};
-pub use trail::{Event, ModelUsage, Step, Trail};
+pub use trail::{Event, Step, Trail};
+pub use usage::ModelUsage;
 
 const CALL_TIME: Duration = Duration::from_secs(300);
 

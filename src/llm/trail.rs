@@ -8,21 +8,8 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 
 use super::telemetry::Span;
+use super::usage::ModelUsage;
 use crate::sync::Locked;
-
-#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct ModelUsage {
-    pub input_tokens: usize,
-    pub output_tokens: usize,
-    pub total_tokens: usize,
-}
-
-impl ModelUsage {
-    pub fn new(input_tokens: usize, output_tokens: usize) -> Self {
-        Self { input_tokens, output_tokens, total_tokens: input_tokens + output_tokens }
-    }
-}
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "lowercase")]

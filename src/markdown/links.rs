@@ -7,26 +7,6 @@ use super::{Writer, address, escape};
 use crate::dom::Node;
 use crate::text::pattern;
 
-/// A link is written again on each of its lines. Once that has cost a page this many bytes, only the first is linked.
-const MAX_REPEATED_BYTES: usize = 1 << 20;
-
-#[derive(Default)]
-pub struct Repeats {
-    last_link: usize,
-    bytes: usize,
-}
-
-impl Repeats {
-    fn admit(&mut self, link: usize, href: &str) -> bool {
-        if link > self.last_link {
-            self.last_link = link;
-            return true;
-        }
-        self.bytes += href.len();
-        self.bytes <= MAX_REPEATED_BYTES
-    }
-}
-
 impl Writer<'_> {
     /// `None` leaves the label as plain text.
     pub(super) fn link_markup(&mut self, id: usize, label: &str) -> Option<String> {

@@ -3,6 +3,7 @@
 pub mod address;
 mod blocks;
 mod code;
+mod demotion;
 pub mod escape;
 mod links;
 mod lists;
@@ -10,6 +11,7 @@ mod math;
 mod notes;
 mod output;
 mod paragraph;
+mod repeats;
 mod spans;
 mod style;
 mod table;
@@ -23,8 +25,10 @@ pub use notes::Notes;
 pub use style::{Images, Links, References, Style, Tables};
 pub use table::holds_data as is_data_table;
 
+use self::demotion::Demotion;
 use self::output::Output;
 use self::paragraph::{Gap, Paragraph};
+use self::repeats::Repeats;
 use crate::dom::{Dom, Node};
 
 pub struct Written {
@@ -48,8 +52,8 @@ pub fn write(dom: &Dom, roots: &[Node], title: &str, base: &Url, style: &Style, 
         images: Vec::new(),
         links: Vec::new(),
         link_numbers: HashMap::default(),
-        repeats: links::Repeats::default(),
-        demotion: blocks::Demotion::under(title, roots),
+        repeats: Repeats::default(),
+        demotion: Demotion::under(title, roots),
         has_typesetter: dom.all_elements().any(math::loads_typesetter),
     };
     writer.title(title);
@@ -72,8 +76,8 @@ struct Writer<'a> {
     images: Vec<address::Image>,
     links: Vec<(String, String)>,
     link_numbers: HashMap<String, usize>,
-    repeats: links::Repeats,
-    demotion: blocks::Demotion,
+    repeats: Repeats,
+    demotion: Demotion,
     /// The page would turn TeX in its text into formulas.
     has_typesetter: bool,
 }

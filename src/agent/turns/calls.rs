@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-use super::Run;
+use super::state::Run;
 use crate::agent::Approval;
 use crate::agent::conversation::Told;
 use crate::failure::{Failure, Fault};

@@ -1,35 +1,24 @@
-//! The loop.
+//! The agent's loop: ask the model, run the tools that it calls, and stop at an answer or a limit.
 
 mod calls;
+mod state;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use genai::chat::{ChatRequest, ToolCall};
 use serde_json::Value;
 use tokio::time::timeout;
 
 use self::calls::is_read;
-use super::citations::{Citation, Readings};
+use self::state::Run;
+use super::citations::Citation;
 use super::conversation::Conversation;
-use super::question::Bounds;
 use super::{Approver, Outcome, Question, Status, prompt};
 use crate::failure::Failure;
 use crate::llm::telemetry::Span;
-use crate::llm::{LlmError, Model, Shape, Trail, is_cut, text_of};
+use crate::llm::{LlmError, Shape, Trail, is_cut, text_of};
 use crate::sync::Locked;
 use crate::tools::Session;
-
-struct Run {
-    session: Session,
-    model: Arc<Model>,
-    question: Question,
-    bounds: Bounds,
-    shape: Option<Shape>,
-    approver: Option<Approver>,
-    readings: Mutex<Readings>,
-    /// What the model has said on the way.
-    remarks: Mutex<Vec<String>>,
-}
 
 /// Checks the question at once, and gives the run. Dropping that ends it, with any browser that only it was using.
 pub async fn run(

@@ -3,8 +3,9 @@
 use super::drawing::{equation, picture_description, write_graphic};
 use super::package::{Package, Relationships};
 use crate::documents::html::{Blocks, Cell, Format, Inline, charge, escape};
+use crate::documents::pages::{page_warning, select};
 use crate::documents::xml::{self, Element};
-use crate::documents::{Document, DocumentError, Result, page_warning, select};
+use crate::documents::{Document, DocumentError, Result};
 use crate::text::one_line;
 
 const LEVELS: usize = 9;

@@ -1,47 +1,17 @@
 //! Joins lines into paragraphs, headings, list items and listings.
 
-use regex::Regex;
-
 use super::columns::Region;
 use super::line::{LOWER, Line, RAISE, join, to_html};
+use super::markers::{Marker, has_leader, leader, list_marker};
 use super::spaced_tables::leading_table;
 use super::typography::Typography;
 use super::unicode::is_unspaced;
 use crate::documents::html::{Blocks, escape};
-use crate::text::pattern;
 
 const MAX_HEADING_CHARS: usize = 160;
 const MAX_BOLD_HEADING_CHARS: usize = 80;
 const MAX_CODE_SPACES: f64 = 120.0;
 const SENTENCE_ENDS: [char; 8] = ['.', ':', '?', '!', '。', '：', '？', '！'];
-
-/// The dots that lead from an entry to its page number.
-fn leader() -> &'static Regex {
-    pattern!(r" ?(?:[.·] ?){5,}|(?: \.){2,} ([0-9]+)$")
-}
-
-pub fn has_leader(text: &str) -> bool {
-    leader().is_match(text)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Marker {
-    Bullet,
-    Number(u32),
-    /// Such as `(a)` or `[12]`, which stays in the text.
-    Label,
-}
-
-/// The marker that a line begins with, and where the text after it starts.
-pub fn list_marker(text: &str) -> Option<(Marker, usize)> {
-    let markers = pattern!(
-        r"^(?:([•◦▪▫■□●○‣⁃▶►✓➢] ?|[-–*∗·] )|([0-9]{1,3})\. |\(?(?:[0-9]{1,3}|[a-z]|[ivx]{2,4})\) |\[[0-9]{1,3}\] )"
-    );
-    let found = markers.captures(text)?;
-    let number = found.get(2).and_then(|digits| digits.as_str().parse().ok());
-    let marker = if found.get(1).is_some() { Marker::Bullet } else { number.map_or(Marker::Label, Marker::Number) };
-    Some((marker, found.get_match().end()))
-}
 
 pub fn write_page(regions: impl Iterator<Item = Region>, typography: &Typography, blocks: &mut Blocks) {
     let mut writer = Writer { typography, blocks, open: None, list_indents: Vec::new() };

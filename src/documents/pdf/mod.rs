@@ -6,6 +6,7 @@ mod columns;
 mod fonts;
 mod furniture;
 mod line;
+mod markers;
 mod metadata;
 mod ruled_tables;
 mod spaced_tables;
@@ -22,7 +23,8 @@ use self::canvas::Page;
 use self::fonts::Fonts;
 use self::typography::Typography;
 use super::html::Blocks;
-use super::{Body, Document, DocumentError, Result, page_warning, select};
+use super::pages::{page_warning, select};
+use super::{Body, Document, DocumentError, Result};
 
 const MAX_PAGES: usize = 20_000;
 const MAX_GLYPHS: usize = 50_000_000;

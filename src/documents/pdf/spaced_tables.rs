@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::blocks::{has_leader, list_marker};
 use super::line::{Line, Space, join, to_html};
+use super::markers::{has_leader, list_marker};
 use super::typesetter::CELL_GAP;
 use super::unicode::logical_order;
 use crate::documents::html::Cell;

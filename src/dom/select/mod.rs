@@ -2,8 +2,6 @@
 
 mod servo;
 
-use std::hash::BuildHasher;
-
 use cssparser::{ParseError, Token};
 use selectors::bloom::BloomFilter;
 use selectors::context::{
@@ -12,7 +10,7 @@ use selectors::context::{
 use selectors::matching::matches_selector;
 use selectors::parser::{AncestorHashes, Component, ParseRelative};
 
-use self::servo::Grammar;
+use self::servo::{Grammar, hash};
 use super::{Dom, Node};
 
 /// Parsing and matching recurse once for each bracket and each combinator.
@@ -188,8 +186,4 @@ impl Matcher {
         );
         matches_selector(&selector.parsed, 0, None, node, &mut context)
     }
-}
-
-fn hash(name: &str) -> u32 {
-    foldhash::fast::FixedState::default().hash_one(name) as u32
 }

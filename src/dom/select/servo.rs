@@ -1,6 +1,7 @@
 //! What Servo's engine needs to know of our names and nodes.
 
 use std::fmt;
+use std::hash::BuildHasher;
 
 use cssparser::{ParseError, ToCss};
 use precomputed_hash::PrecomputedHash;
@@ -11,7 +12,6 @@ use selectors::matching::ElementSelectorFlags;
 use selectors::parser::SelectorParseErrorKind;
 use selectors::{Element, OpaqueElement};
 
-use super::hash;
 use crate::dom::Node;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -203,4 +203,9 @@ impl Element for Node<'_> {
     fn add_element_unique_hashes(&self, _: &mut BloomFilter) -> bool {
         false
     }
+}
+
+/// The hash under which a name goes into the Bloom filter of ancestors.
+pub fn hash(name: &str) -> u32 {
+    foldhash::fast::FixedState::default().hash_one(name) as u32
 }

@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::features::{distance, ratio};
 use super::layout::{Layout, Within};
+use super::row::CONTEXT_FEATURES;
 
-pub const CONTEXT_FEATURES: usize = 36;
 const CONFIDENT: f32 = 0.7;
 
 /// The last columns of each block, from the first round's `scores`.

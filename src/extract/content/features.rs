@@ -4,21 +4,12 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use super::layout::{Block, KINDS_WITHIN, Kind, Layout, Totals, Within, term};
-use super::model::Row;
+use super::layout::{Block, KINDS_WITHIN, Kind, Layout, Totals, Within};
 use super::names::{ROLES, Role};
+use super::row::{GROUP, GROUPS, LEVELS, NEIGHBOUR, OWN, PAGE, PLACE, Row};
+use super::term::term;
 use crate::extract::Visible;
 use crate::text::{pattern, words};
-
-const OWN: usize = 25;
-const PLACE: usize = 23;
-const NEIGHBOUR: usize = 4;
-const GROUP: usize = 11;
-const LEVELS: usize = 4;
-/// The nearest groups, then the record and the region.
-const GROUPS: usize = LEVELS + 2;
-const PAGE: usize = 23;
-pub const PAGE_FEATURES: usize = OWN + KINDS_WITHIN + ROLES + PLACE + 4 * NEIGHBOUR + GROUPS * GROUP + PAGE;
 
 pub fn ratio(part: f32, whole: f32) -> f32 {
     if whole > 0.0 { part / whole } else { 0.0 }
@@ -81,7 +72,7 @@ struct Sums {
     prices: Totals,
 }
 
-/// One row for each block, with the first [`PAGE_FEATURES`] columns filled.
+/// One row for each block, with the first [`PAGE_FEATURES`](super::PAGE_FEATURES) columns filled.
 pub fn page_features<'a>(page: &'a Visible, layout: &'a Layout) -> impl Iterator<Item = Row> + 'a {
     let blocks = &layout.blocks;
     let marks: Vec<Marks> = blocks.iter().map(|block| Marks::of(&block.text)).collect();

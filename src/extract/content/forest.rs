@@ -1,6 +1,6 @@
 //! Boosted trees, and the loop that sends every block of a page down all of them.
 
-use super::model::Row;
+use super::row::Row;
 
 pub const DEPTH: usize = 6;
 const LEAVES: usize = 1 << DEPTH;

@@ -8,8 +8,8 @@ use foldhash::HashMap;
 
 use super::features::ratio;
 use super::layout::{Block, Layout, Within};
+use super::row::LEXICON_FEATURES;
 
-pub const LEXICON_FEATURES: usize = 27;
 const WORDS_OF_A_BLOCK: usize = 40;
 const LONGEST_LABEL: usize = 8;
 

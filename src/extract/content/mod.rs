@@ -8,20 +8,24 @@ mod lexicon;
 mod model;
 mod names;
 mod network;
+mod row;
 mod structure;
+mod term;
 #[cfg(test)]
 mod tests;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use context::{CONTEXT_FEATURES, context_features};
-pub use features::{PAGE_FEATURES, page_features};
+pub use context::context_features;
+pub use features::page_features;
 pub use forest::{DEPTH, Forest, Tree};
-pub use layout::{Block, Layout, term};
-pub use lexicon::{LEXICON_FEATURES, Lexicon, word_terms};
-pub use model::{FEATURES, Model, Round, Row, probability};
+pub use layout::{Block, Layout};
+pub use lexicon::{Lexicon, word_terms};
+pub use model::{Model, Round, probability};
 pub use network::{HIDDEN, Input, Layer, Network};
+pub use row::{CONTEXT_FEATURES, FEATURES, LEXICON_FEATURES, PAGE_FEATURES, Row};
+pub use term::term;
 
 use super::Visible;
 use crate::text::shortened;

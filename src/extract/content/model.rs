@@ -2,41 +2,18 @@
 
 use std::sync::LazyLock;
 
-use super::context::{CONTEXT_FEATURES, context_features};
-use super::features::{PAGE_FEATURES, page_features};
+use super::context::context_features;
+use super::features::page_features;
 use super::forest::{Forest, Tree};
 use super::layout::Layout;
-use super::lexicon::{LEXICON_FEATURES, Lexicon};
+use super::lexicon::Lexicon;
 use super::network::{Input, Network};
+use super::row::{FEATURES, Row};
 use crate::extract::Visible;
 
-pub const FEATURES: usize = PAGE_FEATURES + LEXICON_FEATURES + CONTEXT_FEATURES;
 /// A row is many times the size of its block's markup. So those of a page with more blocks are made again for the
 /// second round, and not kept.
 const ROWS_AT_ONCE: usize = 4_096;
-
-#[derive(Clone)]
-pub struct Row(pub [f32; FEATURES]);
-
-impl Row {
-    pub fn starting_with(parts: &[&[f32]]) -> Self {
-        let (mut row, mut filled) = (Self([0.0; FEATURES]), 0);
-        for part in parts {
-            row.0[filled..][..part.len()].copy_from_slice(part);
-            filled += part.len();
-        }
-        row
-    }
-
-    pub fn with_lexicon(mut self, values: [f32; LEXICON_FEATURES]) -> Self {
-        self.0[PAGE_FEATURES..][..LEXICON_FEATURES].copy_from_slice(&values);
-        self
-    }
-
-    pub fn set_context(&mut self, values: [f32; CONTEXT_FEATURES]) {
-        self.0[FEATURES - CONTEXT_FEATURES..].copy_from_slice(&values);
-    }
-}
 
 pub fn probability(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::layout::term;
+use super::term::term;
 use crate::dom::Node;
 
 const LONGEST_ID: usize = 24;

@@ -1,6 +1,6 @@
 //! A network with one hidden layer. It errs on other pages than the trees do, so their mean is better than either.
 
-use super::model::{FEATURES, Row};
+use super::row::{FEATURES, Row};
 
 pub const HIDDEN: usize = 32;
 pub type Layer = [f32; HIDDEN];

@@ -2,6 +2,7 @@
 
 mod byline;
 mod title;
+mod value;
 
 use std::collections::BTreeMap;
 
@@ -9,13 +10,12 @@ use serde_json::Value;
 use url::Url;
 
 pub use self::title::title_heading;
+pub use self::value::clean;
 
 use self::title::Site;
 use crate::dom::{Dom, Node};
 use crate::markdown::address;
-use crate::text::{one_line, pattern, shortened, without_invisible};
-
-const LONGEST_VALUE: usize = 1_000;
+use crate::text::pattern;
 
 /// `{rel: {href: {attribute: value}}}`
 pub type Related = BTreeMap<String, BTreeMap<String, BTreeMap<String, String>>>;
@@ -124,11 +124,6 @@ impl Metadata {
             things.iter().flat_map(|thing| ["articleBody", "description", "text"].map(|key| thing[key].as_str()));
         self.declared_text = texts.flatten().collect::<Vec<_>>().join(" ");
     }
-}
-
-pub fn clean(text: &str) -> Option<String> {
-    let text = one_line(&without_invisible(text).unwrap_or(text.to_owned()));
-    (!text.is_empty()).then(|| shortened(&text, LONGEST_VALUE).into_owned())
 }
 
 fn collect_things(value: Value, things: &mut Vec<Value>) {

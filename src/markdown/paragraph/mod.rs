@@ -1,33 +1,14 @@
 //! One paragraph: runs of text with their marks and links.
 
 mod printer;
+mod run;
+
+pub use run::{EMPHASIS, Kind, LINE_BREAK, STRONG, STRUCK};
 
 use self::printer::print;
+use self::run::Run;
 use super::escape::{self, Context};
 use super::style::Style;
-
-pub const STRONG: u8 = 1;
-pub const EMPHASIS: u8 = 2;
-pub const STRUCK: u8 = 4;
-pub const LINE_BREAK: &str = "  \n";
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
-    Text,
-    Code,
-    /// Finished Markdown: an image, a formula, a link.
-    Markup,
-    Break,
-}
-
-#[derive(Debug, Clone)]
-struct Run {
-    text: String,
-    kind: Kind,
-    marks: u8,
-    /// The id of the link element that holds it.
-    link: Option<usize>,
-}
 
 /// Collects runs and collapses white space as a browser does.
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! Writes runs with the delimiters that a Markdown parser will read back as their marks.
 
-use super::{EMPHASIS, Kind, LINE_BREAK, Run, STRONG, STRUCK};
+use super::run::{EMPHASIS, Kind, LINE_BREAK, Run, STRONG, STRUCK};
 use crate::markdown::escape::{self, Context};
 use crate::markdown::style::Style;
 

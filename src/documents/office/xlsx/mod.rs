@@ -10,8 +10,9 @@ use self::number_formats::NumberFormats;
 use super::package::{Package, Relationships};
 use crate::documents::grid::Grid;
 use crate::documents::html::{Blocks, charge, escape, escape_lines, link};
+use crate::documents::pages::select;
 use crate::documents::xml::{self, Element};
-use crate::documents::{Document, DocumentError, Result, select};
+use crate::documents::{Document, DocumentError, Result};
 use crate::text::pattern;
 
 const MAX_COLUMNS: usize = 16_384;

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{Block, Group, Kind, Layout, Within, term};
+use super::block::{Block, Group, Kind, Within};
 use crate::dom::Node;
 use crate::extract::Visible;
 use crate::extract::content::names::Roles;
+use crate::extract::content::term::term;
 use crate::markdown;
 use crate::text::words;
 
@@ -24,7 +25,8 @@ struct Open<'a> {
 }
 
 struct Reader<'a> {
-    layout: Layout,
+    blocks: Vec<Block>,
+    groups: Vec<Group>,
     open: Vec<Open<'a>>,
     current: Option<Block>,
     /// Groups that have no parent yet.
@@ -35,11 +37,18 @@ struct Reader<'a> {
     host: &'a str,
 }
 
-pub fn read(page: &Visible) -> Layout {
-    let layout = Layout { blocks: Vec::new(), groups: Vec::new(), title: None };
+pub fn read(page: &Visible) -> (Vec<Block>, Vec<Group>) {
     let host = page.base.host_str().unwrap_or("").trim_start_matches("www.");
-    let mut reader =
-        Reader { layout, open: Vec::new(), current: None, loose: Vec::new(), whole_until: 0, last_link: None, host };
+    let mut reader = Reader {
+        blocks: Vec::new(),
+        groups: Vec::new(),
+        open: Vec::new(),
+        current: None,
+        loose: Vec::new(),
+        whole_until: 0,
+        last_link: None,
+        host,
+    };
     let mut formula_end = 0;
     for node in page.dom.root().descendants() {
         reader.close_before(node.id());
@@ -54,7 +63,7 @@ pub fn read(page: &Visible) -> Layout {
         }
     }
     reader.close_before(usize::MAX);
-    reader.layout
+    (reader.blocks, reader.groups)
 }
 
 impl<'a> Reader<'a> {
@@ -78,7 +87,7 @@ impl<'a> Reader<'a> {
             within: within | kinds_of(node),
             path: if is_block { path.rotate_left(5).wrapping_mul(31) ^ shapes[0] } else { path },
             shapes,
-            first_block: self.layout.blocks.len(),
+            first_block: self.blocks.len(),
             first_loose_group: self.loose.len(),
         });
         if kind != Kind::Text {
@@ -135,14 +144,14 @@ impl<'a> Reader<'a> {
 
     fn end_block(&mut self) {
         if let Some(mut block) = self.current.take() {
-            let index = self.layout.blocks.len();
+            let index = self.blocks.len();
             block.group = self.add_group(index..index + 1, Vec::new());
-            self.layout.blocks.push(block);
+            self.blocks.push(block);
         }
     }
 
     fn add_group(&mut self, blocks: Range<usize>, children: Vec<usize>) -> usize {
-        let groups = &mut self.layout.groups;
+        let groups = &mut self.groups;
         let id = groups.len();
         let mut counts: HashMap<u32, usize> = HashMap::new();
         for &child in &children {
@@ -175,10 +184,10 @@ impl<'a> Reader<'a> {
             }
             if self.loose.len() > open.first_loose_group + 1 {
                 let children = self.loose.split_off(open.first_loose_group);
-                self.add_group(open.first_block..self.layout.blocks.len(), children);
+                self.add_group(open.first_block..self.blocks.len(), children);
             }
             if let Some(&group) = self.loose.get(open.first_loose_group) {
-                let group = &mut self.layout.groups[group];
+                let group = &mut self.groups[group];
                 group.elements.push(open.node.id());
                 group.shape = shape(open.node);
             }

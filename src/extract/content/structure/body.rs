@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{Chooser, DOUBT, SMALL_PAGE, is_button, is_link};
+use super::chooser::{Chooser, DOUBT, SMALL_PAGE, is_button, is_link};
 use crate::extract::content::layout::{Block, Kind, Within};
 use crate::extract::content::names::{Role, Roles};
 use crate::text::pattern;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{Chooser, DOUBT, is_price};
+use super::chooser::{Chooser, DOUBT, is_price};
 use crate::extract::content::layout::{Kind, Within};
 
 /// Shorter texts repeat by chance, or because they are labels.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Chooser, SMALL_PAGE, is_margin};
+use super::chooser::{Chooser, SMALL_PAGE, is_margin};
 use crate::extract::content::layout::{Block, Group, Within};
 use crate::extract::content::names::{Role, Roles};
 use crate::text::pattern;

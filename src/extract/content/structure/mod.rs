@@ -2,42 +2,19 @@
 //! rules put back what the model doubted.
 
 mod body;
+mod chooser;
 mod copies;
+mod imprint;
 mod margins;
 mod outline;
 mod paging;
 mod quotations;
 mod records;
 
-use std::ops::Range;
-
-use super::features::{is_currency, ratio};
-use super::layout::{Block, Group, Kind, Layout, Totals, Within, term};
+use self::chooser::{Choice, Chooser};
+use super::layout::{Block, Layout};
 use super::names::Roles;
-use crate::dom::Node;
 use crate::extract::Visible;
-use crate::text::words;
-
-/// A block that scores above this is not clearly boilerplate.
-const DOUBT: f32 = 0.1;
-/// On a page of this many words a line of clutter costs little, and a missing line much.
-const SMALL_PAGE: f32 = 500.0;
-
-#[derive(Clone, Copy)]
-pub struct Choice {
-    pub kept: bool,
-    pub reason: &'static str,
-}
-
-struct Chooser<'a> {
-    page: &'a Visible<'a>,
-    layout: &'a Layout,
-    scores: &'a [f32],
-    words: Totals,
-    /// For each block, the roles of the parts of the page that it is in.
-    roles: Vec<Roles>,
-    choices: Vec<Choice>,
-}
 
 pub fn choose(page: &Visible, layout: &Layout, scores: &[f32]) -> Vec<Choice> {
     let cut = best_cut(layout, scores);
@@ -100,76 +77,4 @@ fn roles(layout: &Layout, scores: &[f32]) -> Vec<Roles> {
         roles[id] = if is_wrapper { outer } else { outer.with(group.roles) };
     }
     layout.blocks.iter().map(|block| roles[block.group]).collect()
-}
-
-fn is_price(block: &Block) -> bool {
-    block.words < 12 && block.text.contains(is_currency) && block.text.contains(char::is_numeric)
-}
-
-fn is_button(block: &Block) -> bool {
-    block.is_within(Within::Control) && !block.is_within(Within::Heading)
-}
-
-fn is_margin(block: &Block) -> bool {
-    block.is_within(Within::Nav) || block.is_within(Within::Footer)
-}
-
-fn is_link(block: &Block) -> bool {
-    block.link_words * 5 > block.words * 4
-}
-
-impl<'a> Chooser<'a> {
-    fn set(&mut self, index: usize, kept: bool, reason: &'static str) {
-        if self.choices[index].kept != kept {
-            self.choices[index] = Choice { kept, reason };
-        }
-    }
-
-    fn kept_words(&self) -> Totals {
-        self.layout.totals(|index, block| if self.choices[index].kept { block.words as f32 } else { 0.0 })
-    }
-
-    fn elements(&self, group: &'a Group) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        let dom = self.page.dom;
-        group.elements.iter().map(|id| dom.node(*id))
-    }
-
-    fn owner(&self, index: usize) -> Node<'a> {
-        self.page.dom.node(self.layout.blocks[index].owner)
-    }
-
-    fn keep_all(&mut self, indexes: impl IntoIterator<Item = usize>, reason: &'static str) {
-        indexes.into_iter().for_each(|index| self.set(index, true, reason));
-    }
-
-    fn is_furniture(&self, index: usize) -> bool {
-        self.roles[index].has_any(Roles::FURNITURE) || self.layout.blocks[index].is_within(Within::Nav)
-    }
-
-    /// The share of these blocks' words that is kept.
-    fn kept_share(&self, kept: &Totals, blocks: &Range<usize>) -> f32 {
-        ratio(kept.over(blocks), self.words.over(blocks))
-    }
-
-    fn blocks_in(&self, node: Node) -> Range<usize> {
-        let before = |id: usize| self.layout.blocks.partition_point(|block| block.nodes.start < id);
-        before(node.id())..before(node.end())
-    }
-
-    /// Lines that frame a text: a plain copy of the title, which the output starts with anyway, and a closing copyright.
-    fn imprint(&mut self) {
-        let blocks = &self.layout.blocks;
-        let is_plain = |index: &usize| blocks[*index].kind == Kind::Text && !blocks[*index].is_within(Within::Heading);
-        let is_title =
-            |index: &usize| blocks[*index].terms.iter().copied().eq(words(&self.page.metadata.title).map(term));
-        if let Some(title) = self.layout.title.filter(is_plain).filter(is_title).filter(|_| blocks.len() > 1) {
-            self.set(title, false, "repeats the title");
-        }
-        let is_notice = |index: &usize| blocks[*index].words < 20 && blocks[*index].text.contains('©');
-        let last = (1..blocks.len()).rfind(|index| self.choices[*index].kept);
-        if let Some(last) = last.filter(is_plain).filter(is_notice).filter(|it| !blocks[*it].is_within(Within::Figure))
-        {
-            self.set(last, false, "copyright notice");
-        }
-    }
 }

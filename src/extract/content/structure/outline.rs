@@ -2,7 +2,7 @@
 
 use foldhash::{HashSet, HashSetExt};
 
-use super::{Chooser, DOUBT, is_button, is_margin};
+use super::chooser::{Chooser, DOUBT, is_button, is_margin};
 use crate::dom::Node;
 use crate::extract::content::layout::{Kind, Within};
 

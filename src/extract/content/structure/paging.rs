@@ -1,6 +1,6 @@
 //! The way to the rest of a paged catalogue or thread.
 
-use super::Chooser;
+use super::chooser::Chooser;
 use crate::dom::Node;
 use crate::text::pattern;
 

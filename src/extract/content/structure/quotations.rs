@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Chooser, is_button, is_link};
-use crate::extract::content::layout::{Block, Group, term};
+use super::chooser::{Chooser, is_button, is_link};
+use crate::extract::content::layout::{Block, Group};
+use crate::extract::content::term::term;
 
 const LONGEST_ATTRIBUTION: usize = 16;
 /// How many containers may lie between a quotation and its paragraphs.

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{Chooser, DOUBT, is_button, is_link, is_price};
+use super::chooser::{Chooser, DOUBT, is_button, is_link, is_price};
 use crate::extract::content::layout::{Group, Kind, Totals, Within};
 use crate::extract::content::names::{Role, Roles};
 use crate::text::pattern;

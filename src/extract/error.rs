@@ -1,0 +1,13 @@
+//! Why a page could not be extracted.
+
+use crate::dom::DomError;
+
+#[derive(Debug, Clone, thiserror::Error, PartialEq)]
+pub enum ExtractError {
+    #[error(transparent)]
+    Dom(#[from] DomError),
+    #[error("The page's style sheets are too costly to apply. Read it with X-Engine: browser.")]
+    TooMuchStyle,
+    #[error("No content matches the target selector {0}. Check it against X-Respond-With: html.")]
+    NoMatch(String),
+}
