@@ -1,3 +1,4 @@
+pub mod imports;
 pub mod model;
 mod port;
 mod servers;
