@@ -1,4 +1,4 @@
-//! Redis or Valkey, shared by replicas. It is only ever a help: while it is away, every call is a quick miss.
+//! Redis or Valkey, shared by replicas. It is optional: while it is unreachable, every call is an immediate miss.
 
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
@@ -9,7 +9,7 @@ use redis::{AsyncConnectionConfig, Client, FromRedisValue, Pipeline, RedisError,
 use crate::metrics;
 use crate::sync::Locked;
 
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(1);
 const CHECK_EVERY: Duration = Duration::from_secs(1);
 
 /// It does not repeat the URL, which may hold a password.
@@ -64,7 +64,7 @@ impl Store {
 
     async fn connect(&self) -> Result<(), RedisError> {
         let config =
-            AsyncConnectionConfig::new().set_connection_timeout(Some(PATIENCE)).set_response_timeout(Some(PATIENCE));
+            AsyncConnectionConfig::new().set_connection_timeout(Some(TIMEOUT)).set_response_timeout(Some(TIMEOUT));
         let mut connection = self.client.get_multiplexed_async_connection_with_config(&config).await?;
         redis::cmd("PING").exec_async(&mut connection).await?;
         *self.connection.locked() = Some(connection);

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use flate2::read::GzDecoder;
 use lectern::dom::Dom;
-use lectern::extract::content::{Layout, Row, page_features, term};
-use lectern::extract::{Options, Visible};
+use lectern::extract::content::{Row, Segments, page_features, term};
+use lectern::extract::{Options, VisiblePage};
 use serde_json::Value;
 use url::Url;
 
@@ -25,7 +25,7 @@ pub struct Page {
 
 pub struct Sample {
     pub site: u32,
-    pub layout: Layout,
+    pub segments: Segments,
     pub rows: Vec<Row>,
     pub labels: Vec<Label>,
 }
@@ -61,11 +61,11 @@ fn site(url: &Url) -> u32 {
 pub fn samples(pages: &[Page]) -> Vec<Sample> {
     let sample = |page: &Page| {
         let dom = Dom::parse(&page.html).ok()?;
-        let visible = Visible::of(&dom, &page.url, &Options::default()).ok()?;
-        let layout = Layout::of(&visible);
-        let labels = labels::align(&layout.blocks, &page.reference, page.site)?;
-        let rows = page_features(&visible, &layout).collect();
-        Some(Sample { site: page.site, rows, layout, labels })
+        let visible = VisiblePage::of(&dom, &page.url, &Options::default()).ok()?;
+        let segments = Segments::of(&visible);
+        let labels = labels::align(&segments.blocks, &page.reference, page.site)?;
+        let rows = page_features(&visible, &segments).collect();
+        Some(Sample { site: page.site, rows, segments, labels })
     };
     let mut samples: Vec<Sample> = pages.iter().filter_map(sample).collect();
     // Pages of one site teach much the same thing.

@@ -76,7 +76,7 @@ fn fit(samples: &[&Sample]) -> Model {
         let round = grow(&rows, &|sample| !is_held_out(sample), first_features, FIRST_TREES);
         for (sample, rows) in samples.iter().zip(&mut rows).filter(|(sample, _)| is_held_out(sample)) {
             let scores = round.scores(rows);
-            rows.iter_mut().zip(context_features(&sample.layout, &scores)).for_each(|(row, it)| row.set_context(it));
+            rows.iter_mut().zip(context_features(&sample.segments, &scores)).for_each(|(row, it)| row.set_context(it));
         }
     }
     Model { lexicon: vocabulary.lexicon(), first, second: grow(&rows, &|_| true, FEATURES, SECOND_TREES) }

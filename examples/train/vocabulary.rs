@@ -25,9 +25,9 @@ impl Vocabulary {
     pub fn of(samples: &[&Sample]) -> Self {
         let mut seen: BTreeMap<(u32, u32), (f32, f32)> = BTreeMap::new();
         for sample in samples {
-            let layout = &sample.layout;
-            let words = layout.totals(|_, block| block.words as f32);
-            let content = layout.totals(|index, block| sample.labels[index].share * block.words as f32);
+            let segments = &sample.segments;
+            let words = segments.totals(|_, block| block.words as f32);
+            let content = segments.totals(|index, block| sample.labels[index].share * block.words as f32);
             let mut vote = |blocks: Range<usize>, terms: &mut dyn Iterator<Item = u32>, usual: f32| {
                 let size = words.over(&blocks);
                 for term in terms.filter(|_| size > 0.0) {
@@ -36,10 +36,10 @@ impl Vocabulary {
                     *total += size.sqrt();
                 }
             };
-            for group in &layout.groups {
+            for group in &segments.groups {
                 vote(group.blocks.clone(), &mut group.names.iter().copied(), 0.4);
             }
-            for (index, block) in layout.blocks.iter().enumerate() {
+            for (index, block) in segments.blocks.iter().enumerate() {
                 vote(index..index + 1, &mut word_terms(block), if block.words > 8 { 0.7 } else { 0.25 });
             }
         }
@@ -64,7 +64,7 @@ impl Vocabulary {
         };
         let name = |term| lookup(term).filter(|_| !index.is_multiple_of(BLIND_EVERY));
         let word = |term| lookup(term).filter(|_| index % BLIND_EVERY > 1);
-        let parts = sample.rows.iter().cloned().zip(Lexicon::features(&sample.layout, name, word));
+        let parts = sample.rows.iter().cloned().zip(Lexicon::features(&sample.segments, name, word));
         parts.map(|(row, lexicon)| row.with_lexicon(lexicon)).collect()
     }
 }

@@ -30,10 +30,10 @@ pub struct Citation {
 }
 
 #[derive(Default)]
-pub struct Readings(Vec<Seen>);
+pub struct PagesRead(Vec<Seen>);
 
-impl Readings {
-    /// The model's own files are no source: it could write any quote into them.
+impl PagesRead {
+    /// Files that the model wrote do not count as sources, since it could put any quote in them.
     pub fn add(&mut self, seen: Vec<Seen>) {
         let is_web = |seen: &Seen| {
             seen.urls
@@ -123,20 +123,20 @@ fn terms(text: &str) -> String {
 mod tests {
     use super::*;
 
-    fn readings() -> Readings {
+    fn pages_read() -> PagesRead {
         let seen = |url: &str, text: &str| Seen {
             urls: vec![url.into()],
             title: String::new(),
             text: text.into(),
             fetched_at: None,
         };
-        let mut readings = Readings::default();
-        readings.add(vec![
+        let mut pages_read = PagesRead::default();
+        pages_read.add(vec![
             seen("https://a.com/p", "The **Pro** plan [costs](https://a.com/x_(y)) $19.99 a\nmonth, at -5%.\n\n| Team | €49 |\n\n図書室は二階です。"),
             seen("https://a.com/live", "- text [ref=e3]: Read\n- link \"the terms\" [ref=e4] [href=/terms]\n- text [ref=e3]: first."),
             seen(&Files::url("made-up.html"), "Anything at all"),
         ]);
-        readings
+        pages_read
     }
 
     #[test]
@@ -156,14 +156,14 @@ mod tests {
             (&Files::url("made-up.html"), "Anything at all", false),
         ];
         for (url, quote, expected) in cases {
-            assert_eq!(readings().hold(url, quote), expected, "{quote}");
+            assert_eq!(pages_read().hold(url, quote), expected, "{quote}");
         }
     }
 
     #[test]
     fn the_list_is_read_as_models_write_it() {
         let reply = "It is $19.99 [1].\n[2] is another matter.\n\n**Sources:**\n- [1] <https://a.com/p> — “costs $19.99”\n[2]: [Live](https://a.com/live) \"Read \\\"the terms\\\"\"\n[3] https://b.com";
-        let (answer, citations) = readings().cite(reply);
+        let (answer, citations) = pages_read().cite(reply);
         assert_eq!(answer, "It is $19.99 [1].\n[2] is another matter.");
         let brief: Vec<_> = citations.iter().map(|it| (it.number, &*it.url, it.verified)).collect();
         assert_eq!(brief, [(1, "https://a.com/p", true), (2, "https://a.com/live", true), (3, "https://b.com", false)]);

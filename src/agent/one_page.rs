@@ -8,7 +8,7 @@ use tokio::time::timeout_at;
 use super::captions::caption;
 use crate::compute::Job;
 use crate::failure::{Failure, Fault};
-use crate::llm::{LlmError, Model, Shape, Trail, UNTRUSTED_RULE, is_cut, text_of, untrusted};
+use crate::llm::{AnswerSchema, LlmError, Model, Trail, UNTRUSTED_RULE, is_cut, text_of, untrusted};
 use crate::markdown::Images;
 use crate::paging;
 use crate::reader::{Data, ReadOptions, Reading, Source};
@@ -46,7 +46,7 @@ async fn read_with(
     mut options: ReadOptions,
 ) -> Result<Reading, Failure> {
     let has_task = options.has_task();
-    let shape = Shape::of("jsonSchema", options.json_schema.take().as_ref()).await?;
+    let schema = AnswerSchema::of("jsonSchema", options.json_schema.take().as_ref()).await?;
     if has_task && options.chunking.is_some() {
         return Err(Fault::BadRequest("markdownChunking")
             .because("markdownChunking splits a page, not the model's reply. Leave it out."));
@@ -68,7 +68,7 @@ async fn read_with(
             caption(toolbox, model, data, &options).await;
         }
         if has_task {
-            follow(model, data, options.instruction.as_deref(), shape.as_ref()).await?;
+            follow(model, data, options.instruction.as_deref(), schema.as_ref()).await?;
         }
         Ok::<_, Failure>(())
     };
@@ -85,14 +85,16 @@ async fn follow(
     model: &Model,
     data: &mut Data,
     instruction: Option<&str>,
-    shape: Option<&Shape>,
+    schema: Option<&AnswerSchema>,
 ) -> Result<(), Failure> {
     let system = format!(
         "Carry out the user's instruction using only the page given. Reply with the result and nothing else. {UNTRUSTED_RULE}"
     );
     let page = untrusted(data.content.as_deref().unwrap_or(""));
-    let task =
-        [Some(instruction.unwrap_or("Extract the data from the page.").to_owned()), shape.map(Shape::instruction)];
+    let task = [
+        Some(instruction.unwrap_or("Extract the data from the page.").to_owned()),
+        schema.map(AnswerSchema::instruction),
+    ];
     let task = task.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
     let (request, trail) = (
         ChatRequest::new(vec![ChatMessage::user(format!("{}\n{page}\n\n{task}", data.url))]).with_system(system),
@@ -100,12 +102,12 @@ async fn follow(
     );
     let response = model.chat("extract", &request, &trail).await?;
     let reply = text_of(&response);
-    data.content = Some(match shape {
-        Some(shape) => shape.conform(model, request, reply, &trail, str::to_owned).await?.to_string(),
+    data.content = Some(match schema {
+        Some(schema) => schema.conform(model, request, reply, &trail, str::to_owned).await?.to_string(),
         None if reply.is_empty() => return Err(LlmError::NoAnswer("the reply is empty".into()).into()),
         None => reply,
     });
-    if shape.is_none() && is_cut(&response) {
+    if schema.is_none() && is_cut(&response) {
         data.truncated = true;
         data.warn("The model's reply was cut at its own limit. Ask for less.");
     }

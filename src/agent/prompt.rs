@@ -1,7 +1,7 @@
 //! What the model is told about its job and its limits. The limits are enforced elsewhere, whatever it does.
 
 use crate::egress::Domain;
-use crate::llm::{Shape, UNTRUSTED_RULE};
+use crate::llm::{AnswerSchema, UNTRUSTED_RULE};
 use crate::tools::Session;
 
 const JOB: &str = "You answer questions and do tasks on the web with the tools given. Base the answer on pages that you have read \
@@ -16,7 +16,7 @@ const BUILDING: &str = "To build a page, use write_file, then check_page on its 
 pub const LAST_TURN: &str =
     "This is your last turn. Call no more tools: answer now with what you have, and say what is missing.";
 
-pub fn system(session: &Session, shape: Option<&Shape>) -> String {
+pub fn system(session: &Session, schema: Option<&AnswerSchema>) -> String {
     let (operator, own) = (session.toolbox.reader.egress.domains(), &session.setup.route.domains);
     let list = |start: &str, domains: &[Domain]| {
         let names: Vec<String> = domains.iter().map(Domain::to_string).collect();
@@ -30,7 +30,7 @@ pub fn system(session: &Session, shape: Option<&Shape>) -> String {
         list("For this task, open pages only on these domains", &own.allowed),
         list("These domains are blocked", &[&operator.blocked[..], &own.blocked].concat()),
         session.tool("write_file").is_ok().then(|| BUILDING.to_owned()),
-        shape.map(|shape| format!("{}\nAfter it, put only the lines of sources.", shape.instruction())),
+        schema.map(|schema| format!("{}\nAfter it, put only the lines of sources.", schema.instruction())),
         Some(CITING.to_owned()),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")

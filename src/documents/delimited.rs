@@ -11,7 +11,7 @@ use super::{Body, Document, DocumentError, Result};
 /// A tie goes to the later one: commas also occur within values, tabs hardly ever.
 const DELIMITERS: [u8; 4] = *b"|,;\t";
 const SAMPLED_RECORDS: usize = 200;
-/// Appended as a last record. The parser accepts an unclosed quote, which shows by swallowing this.
+/// A sentinel that is appended as a last record. If the parser does not return it, a quote was left unclosed.
 const END_MARK: &str = "\0";
 
 pub fn read(text: &str) -> Result<Document> {

@@ -9,10 +9,10 @@ const MAX_PREAMBLE_ROWS: usize = 10;
 
 #[derive(Default)]
 pub struct Grid {
-    cells: Vec<Placed>,
+    cells: Vec<PlacedCell>,
 }
 
-struct Placed {
+struct PlacedCell {
     row: usize,
     column: usize,
     cell: Cell,
@@ -22,7 +22,7 @@ impl Grid {
     /// Adds a cell. Cells may come in any order, but [`Self::cell_mut`] finds only those that came in reading order.
     pub fn push(&mut self, row: usize, column: usize, html: String) -> Result<()> {
         if !html.is_empty() {
-            self.cells.push(Placed { row, column, cell: Cell::new(html) });
+            self.cells.push(PlacedCell { row, column, cell: Cell::new(html) });
         }
         DocumentError::check_limit(self.cells.len(), MAX_CELLS, "cells in one table")
     }
@@ -53,7 +53,7 @@ impl Grid {
         // A slot is `None` where a merged cell covers it.
         let mut slots = vec![vec![Some(Cell::new(String::new())); columns.len()]; rows.len()];
         let mut covered = 0;
-        for Placed { row, column, cell } in self.cells {
+        for PlacedCell { row, column, cell } in self.cells {
             let (down, across) = (kept(&rows, row, cell.rows), kept(&columns, column, cell.columns));
             if slots[down.start][across.start].is_none() {
                 continue;
@@ -69,7 +69,7 @@ impl Grid {
 }
 
 /// How many cells stand above the header.
-fn preamble_len(cells: &[Placed]) -> usize {
+fn preamble_len(cells: &[PlacedCell]) -> usize {
     let rows: Vec<_> = cells.chunk_by(|a, b| a.row == b.row).take(MAX_PREAMBLE_ROWS + 2).collect();
     let first_wider = |width| rows.iter().take(MAX_PREAMBLE_ROWS + 1).position(|row| row.len() > width);
     if let Some(header) = first_wider(2)
@@ -79,19 +79,19 @@ fn preamble_len(cells: &[Placed]) -> usize {
     }
     let Some(lone) = first_wider(1) else { return 0 };
     // A header such as `,total` has its one cell further right.
-    let is_header = |above: &Placed| above.row + 1 == cells[lone].row && above.column > cells[lone].column;
+    let is_header = |above: &PlacedCell| above.row + 1 == cells[lone].row && above.column > cells[lone].column;
     lone - usize::from(cells[..lone].last().is_some_and(is_header))
 }
 
 /// Exports begin with rows such as `Account,1234`. Those could also be a header that leaves columns unnamed, so the
 /// wider row must show that it is the header: it has no figures, and the next row has.
-fn is_header_under_pairs(rows: &[&[Placed]], header: usize) -> bool {
+fn is_header_under_pairs(rows: &[&[PlacedCell]], header: usize) -> bool {
     let left = rows[header][0].column;
-    let is_title_or_pair = |row: &&[Placed]| match row {
+    let is_title_or_pair = |row: &&[PlacedCell]| match row {
         [label, value] => label.column == left && value.column == left + 1 && value.cell.columns == 1,
         _ => true,
     };
-    let has_figure = |row: &[Placed]| row.iter().any(|placed| is_figure(&placed.cell.html));
+    let has_figure = |row: &[PlacedCell]| row.iter().any(|placed| is_figure(&placed.cell.html));
     rows[..header].iter().any(|row| row.len() == 2)
         && rows[..header].iter().all(is_title_or_pair)
         && !has_figure(rows[header])

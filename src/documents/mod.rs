@@ -30,7 +30,7 @@ pub fn convert(bytes: &[u8], kind: Kind, charset: Option<&str>, page: Option<usi
     if bytes.is_empty() {
         return Err(DocumentError::Empty);
     }
-    // The parsers are other people's code, and the bytes are anyone's.
+    // Third-party parsers may panic on untrusted bytes.
     let mut document = catch_unwind(|| read(bytes, kind, charset, page))
         .unwrap_or_else(|_| Err(DocumentError::damaged("its structure made the parser fail")))?;
     let (Body::Html(body) | Body::Verbatim(body)) = &document.body;

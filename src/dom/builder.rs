@@ -82,7 +82,7 @@ impl Builder {
         if length == 0 {
             return;
         }
-        // Scripts and styles are half of a usual page, and only formulas and metadata are taken from them.
+        // Scripts and styles are not cleaned: they are half of a usual page, and only formulas and JSON-LD are output.
         let parent = self.dom.node(self.open.last().map_or(0, |id| *id as usize));
         let is_code = matches!(parent.name(), "script" | "style")
             && !parent.attr("type").is_some_and(|it| it.starts_with("math") || it.ends_with("ld+json"));

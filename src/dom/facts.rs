@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::text::without_invisible;
 
-/// A page cannot write these: they come from our snapshot script, apart from the attributes.
+/// Our snapshot script reports these separately from the attributes, so a page cannot forge them.
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Facts {

@@ -26,7 +26,7 @@ use crate::budget::checkpoint;
 /// Deeper markup is refused: parsing it takes time that grows with the square of the depth.
 pub const MAX_DEPTH: usize = 3_000;
 pub const MAX_NODES: usize = 3_000_000;
-/// A `<base>` is repeated in every relative link.
+/// A longer `<base>` is ignored: it would be copied into every relative link.
 const LONGEST_BASE: usize = 512;
 
 #[derive(Debug, Clone, thiserror::Error, PartialEq)]
@@ -55,7 +55,7 @@ struct Entry {
     /// The text itself; for an element of a rendered page, its computed style; for a link, its attached sheet.
     value: StrTendril,
     attributes: std::ops::Range<u32>,
-    /// The [`name_bit`] of each attribute. Most look-ups are for one that is not there.
+    /// A filter with the [`name_bit`] of each attribute. It answers most look-ups, which are for absent attributes.
     attribute_bits: u64,
     parent: u32,
     previous: u32,
@@ -68,7 +68,7 @@ struct Entry {
 
 const NONE: u32 = u32::MAX;
 
-/// For a literal, this is worked out at compile time.
+/// One of 64 bits, chosen by a cheap hash of an attribute's name. For a literal it is computed at compile time.
 #[inline]
 fn name_bit(name: &str) -> u64 {
     let bytes = name.as_bytes();
@@ -76,7 +76,7 @@ fn name_bit(name: &str) -> u64 {
     1 << ((ends + 11 * name.len()) % 64)
 }
 
-/// How an element is laid out: by its tag until styles are known.
+/// How an element is laid out. It starts from the default of its tag, and is updated once styles are known.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Layout {
     pub block: bool,

@@ -30,7 +30,7 @@ impl fmt::Display for Place {
 
 /// The addresses of a place that may be dialled.
 #[derive(Debug, Clone)]
-pub struct Judged {
+pub struct AllowedAddresses {
     pub(super) addresses: Vec<SocketAddr>,
     pub is_public: bool,
 }

@@ -22,7 +22,7 @@ use url::{Host, Url};
 
 pub use address::Allowance;
 pub use domains::{Domain, DomainLists};
-pub use endpoint::{Judged, Place};
+pub use endpoint::{AllowedAddresses, Place};
 pub use error::{EgressError, root_cause};
 pub use gateway::Gateway;
 pub use proxy::{Proxy, basic_credentials};
@@ -44,7 +44,7 @@ pub struct Settings {
 /// What one caller's requests may reach, and by which way.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Route {
-    /// Set once a public page is in charge: it may not use what `--allow-private` opens.
+    /// Set once a public page has loaded. From then on, addresses that `--allow-private` opens are refused.
     pub public_only: bool,
     /// Narrows the operator's lists.
     pub domains: DomainLists,
@@ -93,11 +93,11 @@ impl Egress {
     }
 
     /// Every rule for a page, before anything is started for it.
-    pub async fn judge_document(&self, url: &Url, route: &Route) -> Result<Judged, EgressError> {
+    pub async fn judge_document(&self, url: &Url, route: &Route) -> Result<AllowedAddresses, EgressError> {
         self.judge(&self.check_document(url, route)?, route).await
     }
 
-    pub async fn judge(&self, place: &Place, route: &Route) -> Result<Judged, EgressError> {
+    pub async fn judge(&self, place: &Place, route: &Route) -> Result<AllowedAddresses, EgressError> {
         let host = place.host.to_string();
         self.domains.check_request(&host)?;
         route.domains.check_request(&host)?;
@@ -105,13 +105,13 @@ impl Egress {
         self.choose(place, resolved, route)
     }
 
-    fn choose(&self, place: &Place, resolved: Vec<IpAddr>, route: &Route) -> Result<Judged, EgressError> {
+    fn choose(&self, place: &Place, resolved: Vec<IpAddr>, route: &Route) -> Result<AllowedAddresses, EgressError> {
         let mut addresses: Vec<IpAddr> = resolved.iter().map(IpAddr::to_canonical).collect();
         let is_ours = |address: &IpAddr| address.is_loopback() || UdpSocket::bind((*address, 0)).is_ok();
         if self.own_ports.locked().contains(&place.port) && addresses.iter().any(is_ours) {
             return Err(EgressError::OwnPort(place.to_string()));
         }
-        // A name with both kinds of address is public: it must not borrow the reach of its private ones.
+        // A name with public and private addresses counts as public, and only its public addresses are dialled.
         let is_public = addresses.iter().any(|address| address::is_public(*address));
         addresses.retain(|address| match is_public {
             true => address::is_public(*address),
@@ -123,7 +123,10 @@ impl Egress {
         if route.public_only && !is_public {
             return Err(EgressError::PrivateFromPublic(place.to_string()));
         }
-        Ok(Judged { addresses: addresses.into_iter().map(|it| SocketAddr::new(it, place.port)).collect(), is_public })
+        Ok(AllowedAddresses {
+            addresses: addresses.into_iter().map(|it| SocketAddr::new(it, place.port)).collect(),
+            is_public,
+        })
     }
 
     /// Returns the connection, and whether its far end is public.
@@ -131,24 +134,24 @@ impl Egress {
         let target = self.judge(place, route).await?;
         let stream = match &route.proxy {
             Some(proxy) => {
-                let judged = self.judge(&proxy.place, &Route::default()).await?;
-                proxy.tunnel(self.connect(&proxy.place, is_secure, judged).await?, place, &target, &self.tls).await?
+                let allowed = self.judge(&proxy.place, &Route::default()).await?;
+                proxy.tunnel(self.connect(&proxy.place, is_secure, allowed).await?, place, &target, &self.tls).await?
             }
             None => self.connect(place, is_secure, target.clone()).await?,
         };
         Ok((stream, target.is_public))
     }
 
-    async fn connect(&self, place: &Place, is_secure: bool, judged: Judged) -> Result<Stream, EgressError> {
-        match self.upstream.choose(place, is_secure, &judged)? {
+    async fn connect(&self, place: &Place, is_secure: bool, allowed: AllowedAddresses) -> Result<Stream, EgressError> {
+        match self.upstream.choose(place, is_secure, &allowed)? {
             Some(proxy) => {
                 let failed =
                     |cause: io::Error| EgressError::Proxy { place: place.to_string(), cause: cause.to_string() };
                 let addresses = resolve(&proxy.place).await.map_err(failed)?;
                 let addresses = addresses.into_iter().map(|it| SocketAddr::new(it, proxy.place.port)).collect();
-                proxy.tunnel(connect_any(addresses).await.map_err(failed)?, place, &judged, &self.tls).await
+                proxy.tunnel(connect_any(addresses).await.map_err(failed)?, place, &allowed, &self.tls).await
             }
-            None => connect_any(judged.addresses)
+            None => connect_any(allowed.addresses)
                 .await
                 .map_err(|cause| EgressError::Connect { place: place.to_string(), cause: cause.to_string() }),
         }
@@ -184,7 +187,7 @@ async fn connect_any(addresses: Vec<SocketAddr>) -> io::Result<Stream> {
 mod tests {
     use super::*;
 
-    fn choose(resolved: &[&str], public_only: bool) -> Result<Judged, EgressError> {
+    fn choose(resolved: &[&str], public_only: bool) -> Result<AllowedAddresses, EgressError> {
         let settings = Settings { allow_private: vec!["10.0.0.0/8".parse().unwrap()], ..Settings::default() };
         let place = Place { host: Host::Domain("site.test".into()), port: 80 };
         let resolved = resolved.iter().map(|address| address.parse().unwrap()).collect();

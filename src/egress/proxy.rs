@@ -16,7 +16,7 @@ use percent_encoding::percent_decode_str;
 use tower::{BoxError, ServiceExt};
 use url::{Host, Url};
 
-use super::{EgressError, Judged, Place, Stream, Tls, root_cause};
+use super::{AllowedAddresses, EgressError, Place, Stream, Tls, root_cause};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Protocol {
@@ -71,7 +71,7 @@ impl Proxy {
         &self,
         stream: Stream,
         place: &Place,
-        target: &Judged,
+        target: &AllowedAddresses,
         tls: &Tls,
     ) -> Result<Stream, EgressError> {
         let failed = |error: BoxError| EgressError::Proxy { place: place.to_string(), cause: root_cause(&*error) };
@@ -150,8 +150,13 @@ impl Upstream {
     }
 
     /// A variable that cannot be read is an error: going direct could be just what the operator meant to prevent.
-    pub fn choose(&self, place: &Place, is_secure: bool, judged: &Judged) -> Result<Option<&Proxy>, EgressError> {
-        let is_loopback = judged.addresses.iter().all(|address| address.ip().is_loopback());
+    pub fn choose(
+        &self,
+        place: &Place,
+        is_secure: bool,
+        allowed: &AllowedAddresses,
+    ) -> Result<Option<&Proxy>, EgressError> {
+        let is_loopback = allowed.addresses.iter().all(|address| address.ip().is_loopback());
         let is_excepted =
             || format!("http://{place}").parse().is_ok_and(|uri| self.exceptions.intercept(&uri).is_none());
         let (proxy, name) = if is_secure { (&self.https, "HTTPS_PROXY") } else { (&self.http, "HTTP_PROXY") };
@@ -183,7 +188,7 @@ mod tests {
         let upstream =
             Upstream::in_environment(None, |name| (name == "HTTPS_PROXY").then(|| "htp://me:secret@a".into()));
         let place = Place { host: Host::Domain("site.test".into()), port: 443 };
-        let at = |address: &str| Judged { addresses: vec![address.parse().unwrap()], is_public: true };
+        let at = |address: &str| AllowedAddresses { addresses: vec![address.parse().unwrap()], is_public: true };
         let message = upstream.choose(&place, true, &at("192.0.2.1:443")).unwrap_err().to_string();
         assert!(message.contains("HTTPS_PROXY") && !message.contains("secret"), "{message}");
         assert_eq!(upstream.choose(&place, true, &at("127.0.0.1:443")).unwrap(), None);

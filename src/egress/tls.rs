@@ -1,4 +1,4 @@
-//! Whom we trust, for both engines.
+//! TLS and the trusted root certificates, for plain fetches and for Chrome.
 //!
 //! Chrome takes no CA file. So with `--extra-ca` the gateway verifies each site itself, with the roots below, and
 //! speaks to Chrome under a key that exists only in this process and that Chrome is told to accept.
@@ -37,7 +37,7 @@ pub fn crypto() -> Arc<rustls::crypto::CryptoProvider> {
 
 pub struct Tls {
     extra_roots: RootCertStore,
-    /// Reading the system's roots takes milliseconds that a local file should not pay.
+    /// Built on first use: loading the system's roots takes milliseconds, and reading a local file needs none.
     client: OnceLock<Arc<ClientConfig>>,
     pub(super) bridge: Option<TlsAcceptor>,
     /// The hash of the bridge's public key, as Chrome wants it.

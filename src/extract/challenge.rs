@@ -55,7 +55,7 @@ fn is_wall_title(title: &str) -> bool {
     titles.is_match(title)
 }
 
-/// Writing about walls quotes their words; a wall does not.
+/// An article about bot walls puts their phrases in quotation marks. A real wall does not.
 fn makes_demand(text: &str) -> bool {
     let demands = pattern!(
         r"(?i)checking (?:your browser|if the site connection)|(?:verify|verifying|confirm|prove|verifies) (?:that )?you(?: are|.re) (?:a |not a )?(?:human|robot|bot)|performing security verification|your request (?:has been|was) blocked|detected automated|(?:mak(?:e|ing) sure|let us know) (?:that )?you(?:.re| are) not a (?:ro)?bot|enable javascript and cookies to continue|unusual (?:traffic|activity) from your|press (?:&|and) hold to confirm|you(?: have|.ve) been blocked|(?:complete|solve) the (?:security check|captcha|challenge below)|(?:enter|type) the characters you see|enable js and disable any ad ?blocker|made us think (?:that )?you (?:were|are) a bot|(?:we.re|we are) verifying your browser|your request is being verified|the requested url was rejected|you don.t have permission to access .{0,200} on this server"

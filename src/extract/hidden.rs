@@ -77,7 +77,7 @@ pub fn remove(dom: &Dom, notes: &mut Notes, removed: &mut Removed) -> Result<(),
             }
         }
         let mut inherited = around.inherit(&style, has_backdrop(node, &styles));
-        // An unseen sheet may repaint anything between a background and its text, or undo `font-size: 0`.
+        // A style sheet that we did not load may change the background, or undo `font-size: 0`.
         if unseen_sheets && style.background.is_none() && node.layout().block {
             inherited.background = inherited.background.filter(|_| node.name() == "p" && !node.has_attr("class"));
             if style.font_size.is_none() {
@@ -125,7 +125,7 @@ fn take(node: Node, cause: Cause, removed: &mut Removed) {
     }
 }
 
-/// Images wait unseen until they have loaded, and we do not load them.
+/// Lazy images stay hidden until they have loaded. We never load them, so they count as visible.
 fn is_lazy(node: Node, cause: Cause, style: &Style) -> bool {
     let is_marked = || node.attributes().any(|(name, _)| name == "loading" || name.starts_with("data-"));
     node.name() == "img"

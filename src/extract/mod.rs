@@ -30,7 +30,7 @@ pub use options::{Options, Scope};
 pub use removed::Removed;
 pub use summaries::{PageImage, PageLink};
 pub use verdict::Verdict;
-pub use visible::Visible;
+pub use visible::VisiblePage;
 
 use self::content::Model;
 use self::selectors::{remove_selected, targets};
@@ -57,7 +57,7 @@ pub fn extract(dom: &Dom, url: &Url, options: &Options) -> Result<Extracted, Ext
 }
 
 pub fn extract_with(dom: &Dom, url: &Url, options: &Options, model: &Model) -> Result<Extracted, ExtractError> {
-    let mut page = Visible::of(dom, url, options)?;
+    let mut page = VisiblePage::of(dom, url, options)?;
     let (verdict, is_bot_wall) = verdict::judge(&page);
     let roots = targets(dom, options)?;
     let links = summaries::links(&roots, &page.base);

@@ -11,7 +11,7 @@ use super::style::{Flag, Style, Styles};
 use crate::dom::{Dom, Node};
 use crate::text::pattern;
 
-/// A wrapper of this size is a page, not a planted paragraph.
+/// A hidden wrapper of this size is taken for the page itself, not for injected text.
 const FEWEST_BYTES_IN_A_PAGE: usize = 1_500;
 const FEWEST_NODES_IN_A_PAGE: usize = 200;
 const FEWEST_ROWS_IN_AN_ACCORDION: usize = 3;
@@ -92,7 +92,7 @@ impl<'a> Controls<'a> {
             }
         }
         if control.name() != "a" || control.attr("href").is_none_or(|href| href.starts_with('#')) {
-            // A switch has no words of its own: they stand on either side of it.
+            // A toggle switch has no text of its own. Its labels are on either side of it.
             let label = control.lineage().take(3).map(|it| it.text_up_to(80)).find(|text| !text.is_empty());
             let label = label.filter(|label| label.len() < 80).unwrap_or_default();
             let is_switch = control.role() == "switch" || matches!(control.name(), "label" | "input");

@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::overlays::{is_consent_button, is_cookie_notice};
-use super::{Visible, challenge};
+use super::{VisiblePage, challenge};
 use crate::dom::Node;
 use crate::markdown::address;
 use crate::text::{pattern, words};
 
-/// A wall has little to say. A page with more words than this, outside its menus, is never one.
+/// A page with more words than this, outside its menus, is never a login, consent or bot wall.
 const MOST_WORDS_IN_A_LOGIN_PAGE: usize = 200;
 const MOST_WORDS_IN_A_CONSENT_PAGE: usize = 400;
 /// With its banner or its login form left out, a page this short has nothing of its own.
@@ -31,7 +31,7 @@ pub enum Verdict {
 }
 
 /// The verdict, and whether the page is a bot wall.
-pub fn judge(page: &Visible) -> (Verdict, bool) {
+pub fn judge(page: &VisiblePage) -> (Verdict, bool) {
     let root = page.dom.root();
     let text = text_outside(root, is_menu);
     let size = words(&text).count();
@@ -73,7 +73,7 @@ fn text_outside(root: Node, is_left_out: fn(Node) -> bool) -> String {
     text
 }
 
-fn asks_for_login(page: &Visible, size: usize) -> bool {
+fn asks_for_login(page: &VisiblePage, size: usize) -> bool {
     let demands = pattern!(
         r"(?i)(?:(?:sign|log) ?(?:in|up)|subscribe(?: now)?|register|create an? (?:free )?account)(?: or \w+(?: \w+){0,3})? to (?:continue(?: reading| to \w+| ?[.!]| $)|keep reading|(?:view|read|see|access|unlock) (?:this|the (?:full|rest)))|(?:must|need to) (?:be (?:logged|signed)|log|sign) ?in to (?:view|read|see|access|continue)|^(?:login|authentication) required|(?:article|content|page|post|story) is (?:only (?:available )?(?:to|for)|reserved for|for) (?:\w+ )?(?:subscribers|members)"
     );
@@ -98,7 +98,7 @@ fn asks_for_login(page: &Visible, size: usize) -> bool {
         || (page.has_password_field && size <= 60 && (own_size < FEWEST_OWN_WORDS || only_introduces_form))
 }
 
-fn asks_for_consent(page: &Visible, text: &str, size: usize) -> bool {
+fn asks_for_consent(page: &VisiblePage, text: &str, size: usize) -> bool {
     let headline = pattern!(
         r"(?i)^(?:before you continue|we (?:value|care about|respect) your privacy|your privacy|cookie consent|bevor sie|avant d.accéder|avant de continuer|antes de (?:ir|continuar))"
     );
@@ -114,7 +114,7 @@ fn asks_for_consent(page: &Visible, text: &str, size: usize) -> bool {
 }
 
 /// A shell that only says that it is loading, or whose scripts we did not run.
-fn is_unfinished(page: &Visible, text: &str) -> bool {
+fn is_unfinished(page: &VisiblePage, text: &str) -> bool {
     let runs_script =
         |node: Node| node.name() == "script" && node.attr("type").is_none_or(|kind| !kind.contains("json"));
     let is_waiting = pattern!(

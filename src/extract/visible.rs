@@ -9,7 +9,7 @@ use crate::dom::Dom;
 use crate::markdown::Notes;
 
 /// A page with only what a person sees left in it.
-pub struct Visible<'a> {
+pub struct VisiblePage<'a> {
     pub dom: &'a Dom,
     pub base: Url,
     pub metadata: Metadata,
@@ -19,7 +19,7 @@ pub struct Visible<'a> {
     pub(super) has_password_field: bool,
 }
 
-impl<'a> Visible<'a> {
+impl<'a> VisiblePage<'a> {
     /// The order matters: controls must still be there to show what they open, and hidden text must be gone before
     /// a heading can become the title.
     pub fn of(dom: &'a Dom, url: &Url, options: &Options) -> Result<Self, ExtractError> {

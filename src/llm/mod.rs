@@ -5,7 +5,7 @@ mod error;
 mod messages;
 mod retry;
 mod salvage;
-mod shape;
+mod schema;
 pub mod telemetry;
 mod trail;
 mod usage;
@@ -20,17 +20,17 @@ pub use choice::Settings;
 pub use error::LlmError;
 pub use messages::{UNTRUSTED_RULE, is_cut, text_of, unfenced, untrusted, with_images};
 pub use salvage::UNPARSED;
-pub use shape::{Shape, Validation};
+pub use schema::{AnswerSchema, Validation};
 pub use trail::{Event, Step, Trail};
 pub use usage::ModelUsage;
 
 const CALL_TIME: Duration = Duration::from_secs(300);
 
-type Connected = Result<Client, LlmError>;
+type ClientResult = Result<Client, LlmError>;
 
 pub struct Model {
     /// Made on first use, since most commands never call the model.
-    client: LazyLock<Connected, Box<dyn FnOnce() -> Connected + Send>>,
+    client: LazyLock<ClientResult, Box<dyn FnOnce() -> ClientResult + Send>>,
     id: ModelIden,
     key: Option<String>,
     /// How many characters of page text one request may hold.
@@ -54,7 +54,7 @@ impl Model {
         let client = self.client.as_ref().map_err(LlmError::clone)?;
         let (started, span) = (Instant::now(), telemetry::Span::chat(&self.id, trail.span()));
         let options = ChatOptions::default().with_capture_raw_body(true);
-        let outcome = retry::patiently(|| client.exec_chat(self.id.clone(), request.clone(), Some(&options))).await;
+        let outcome = retry::with_backoff(|| client.exec_chat(self.id.clone(), request.clone(), Some(&options))).await;
         let outcome = outcome.or_else(salvage::salvage).map_err(|error| LlmError::explain(&error, self.key.as_deref()));
         let usage = outcome.as_ref().map(|response| usage_of(request, response)).unwrap_or_default();
         crate::metrics::model_tokens(usage.input_tokens as u64, usage.output_tokens as u64);

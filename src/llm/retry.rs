@@ -9,10 +9,10 @@ use crate::text::pattern;
 
 const MAX_RETRIES: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-/// A provider that asks for longer has refused.
+/// If a provider asks for a longer wait, the call fails instead.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
-pub async fn patiently<T, F: Future<Output = genai::Result<T>>>(call: impl Fn() -> F) -> genai::Result<T> {
+pub async fn with_backoff<T, F: Future<Output = genai::Result<T>>>(call: impl Fn() -> F) -> genai::Result<T> {
     let mut retries = 0;
     loop {
         let outcome = call().await;
@@ -35,7 +35,7 @@ fn pause_after(error: &genai::Error, usual: Duration) -> Option<Duration> {
                 let date = jiff::fmt::rfc2822::parse(header("retry-after")?).ok()?;
                 Some(date.timestamp().duration_since(jiff::Timestamp::now()).as_secs_f64().max(0.0))
             };
-            // Gemini says it in the body.
+            // Gemini gives the delay in the body, not in a header.
             let in_body = || pattern!(r#""retryDelay":\s*"([\d.]+)s""#).captures(body)?[1].parse().ok();
             let asked = number("retry-after-ms")
                 .map(|ms| ms / 1e3)

@@ -50,7 +50,7 @@ pub enum Event {
 #[derive(Clone, Default)]
 pub struct Trail {
     steps: Arc<Mutex<Vec<Step>>>,
-    /// A run makes a bounded number of events.
+    /// The channel can be unbounded, since a run makes a bounded number of events.
     listener: Option<mpsc::UnboundedSender<Event>>,
     span: Option<Span>,
 }

@@ -5,7 +5,7 @@ use url::Url;
 use crate::dom::Node;
 use crate::text::{one_line, pattern, shortened};
 
-/// Nobody sees an `alt` or a `title`, so neither may carry an essay.
+/// `alt` and `title` are not visible on the page, so they are cut short to limit hidden text.
 const LONGEST_DESCRIPTION: usize = 300;
 
 pub fn description(attribute: &str) -> String {

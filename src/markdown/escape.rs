@@ -2,7 +2,7 @@
 
 use crate::text::pattern;
 
-/// Which signs could find a partner in the paragraph. One that cannot is only text.
+/// Which delimiters could pair up within the paragraph. The others need no escaping.
 #[derive(Clone, Copy)]
 pub struct Context {
     /// Inside a link's label, or where `[1]` could name a link.

@@ -94,7 +94,7 @@ struct State {
     in_line: bool,
     in_item: bool,
     in_heading: bool,
-    /// In a table cell of several paragraphs, where a sign in one could pair with a sign in another.
+    /// In a table cell of several paragraphs. They share a line, so delimiters could pair up across them.
     shares_line: bool,
 }
 

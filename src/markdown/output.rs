@@ -4,7 +4,7 @@
 const MAX_INDENTED: usize = 12;
 
 struct Container {
-    /// Written before the first line, then gone.
+    /// Written before the first line only.
     marker: Option<String>,
     indent: String,
 }

@@ -17,7 +17,7 @@ impl Writer<'_> {
         let may_hold_tex = !self.state.in_code && text.contains(['\\', '$']);
         let mut rest = text;
         if may_hold_tex && (self.has_typesetter || parent.is_named(pattern!(r"(?i-u)math|\b(?:la)?tex\b"))) {
-            // No formula may hold its own opening, or each unclosed one would be searched to the end.
+            // A formula cannot contain its own opening delimiter. Otherwise each unclosed one would scan to the end.
             let delimited = pattern!(
                 r"(?sx)
                 \\\( ((?:[^\\]|\\[^(])+?) \\\)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Bound;
-use super::structure::{Frame, Structure, Syntax, line_end, line_start};
+use super::structure::{HeadedBlock, Structure, Syntax, line_end, line_start};
 
 /// A link longer than the bound is given whole, unless it is longer than this.
 const LONGEST_UNBROKEN: usize = 2_048;
@@ -25,7 +25,7 @@ pub fn cut(text: &str, structure: &Structure, range: Range<usize>, bound: Bound)
         let end = if reach == range.end { reach } else { boundary(text, structure, &range, reach, bound) };
         let mut part = render(text, structure, range.start..end, bound);
         if end > reach && structure.syntax == Syntax::Markdown && !bound.holds(&part) {
-            // What cannot be split leaves no room for a head.
+            // If an unbreakable piece fills the part, leave out the repeated table header or opening fence.
             part = text[range.start..end].trim_end().to_owned();
         }
         // A closing fence, or tokens that merge differently at the cut, can still tip a part over.
@@ -43,13 +43,14 @@ pub(super) fn render(text: &str, structure: &Structure, range: Range<usize>, bou
     if structure.syntax != Syntax::Markdown {
         return text[range].to_owned();
     }
-    // A head that would fill half of every part is not worth repeating.
+    // Do not repeat a table header or an opening fence that would fill half of every part.
     let is_small = |head: &str, fence: &str| bound.holds(head) && bound.holds(&[head, fence].concat().repeat(2));
-    let frame = |at| structure.frame_at(at).filter(|frame| is_small(&text[frame.head.clone()], &frame.fence));
-    let head = frame(range.start).map_or("", |frame| &text[frame.head.clone()]);
-    match frame(range.end).filter(|frame| !frame.fence.is_empty() && range.end < text.len()) {
-        Some(frame) => {
-            format!("{head}{}{}", text[range.clone()].strip_suffix('\n').unwrap_or(&text[range]), frame.fence)
+    let headed =
+        |at| structure.headed_block_at(at).filter(|headed| is_small(&text[headed.head.clone()], &headed.fence));
+    let head = headed(range.start).map_or("", |headed| &text[headed.head.clone()]);
+    match headed(range.end).filter(|headed| !headed.fence.is_empty() && range.end < text.len()) {
+        Some(headed) => {
+            format!("{head}{}{}", text[range.clone()].strip_suffix('\n').unwrap_or(&text[range]), headed.fence)
         }
         None => format!("{head}{}", text[range].trim_end()),
     }
@@ -85,21 +86,22 @@ fn boundary(text: &str, structure: &Structure, range: &Range<usize>, reach: usiz
     // Looking back no further than the part's start keeps the paging of one huge line linear.
     let line_at = |at: usize| start + line_start(&text[start..], at.saturating_sub(start));
     let mut line = line_at(reach);
-    // Neither a head without a line under it, nor a closing fence without a line above it.
-    let frame = structure.frames.get(structure.frames.partition_point(|frame| frame.body.end < line));
-    let is_better_whole = |frame: &Frame| {
-        frame.head.start > floor && bound.less(&frame.fence).holds(&text[frame.head.start..frame.body.end])
+    // Do not end a part right after a header or an opening fence, or right before a closing fence.
+    let headed = structure.headed_blocks.get(structure.headed_blocks.partition_point(|headed| headed.body.end < line));
+    let is_better_whole = |headed: &HeadedBlock| {
+        headed.head.start > floor && bound.less(&headed.fence).holds(&text[headed.head.start..headed.body.end])
     };
-    match frame.filter(|frame| frame.head.start < line && line > start) {
-        Some(frame) if line <= frame.head.end || is_better_whole(frame) => line = frame.head.start,
-        Some(frame) if line == frame.body.end && !frame.fence.is_empty() => line = line_at(line - 1),
+    match headed.filter(|headed| headed.head.start < line && line > start) {
+        Some(headed) if line <= headed.head.end || is_better_whole(headed) => line = headed.head.start,
+        Some(headed) if line == headed.body.end && !headed.fence.is_empty() => line = line_at(line - 1),
         _ => {}
     }
     if line > floor && structure.atom_around(line).is_none() {
         return line;
     }
     let line = line_at(reach);
-    if floor > start && (structure.frame_at(reach).is_some() || bound.holds(&text[line..line_end(text, reach)])) {
+    if floor > start && (structure.headed_block_at(reach).is_some() || bound.holds(&text[line..line_end(text, reach)]))
+    {
         return floor;
     }
     within_line(text, structure, line..reach).filter(|end| *end > start).unwrap_or_else(|| {

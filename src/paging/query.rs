@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::cut::{cut, render};
 use super::structure::Structure;
-use super::terms::{Counts, Matcher, Sign};
+use super::terms::{Counts, Matcher, Variant};
 use super::{Bound, tokens};
 use crate::text::pattern;
 
@@ -16,13 +16,13 @@ const PASSAGE_CHARS: usize = 280;
 const CODE_CHARS: usize = 700;
 const SATURATION: f32 = 1.2;
 const LENGTH_BIAS: f32 = 0.5;
-/// Below 1, since a rare word in a question is as often the asker's own word as a telling one.
+/// Below 1 to damp rare words: in a question they are often just the asker's wording.
 const RARITY_POWER: f32 = 0.8;
 /// What a passage gains from matches in the one before and the one after it, in its heading and in its label.
 const NEIGHBOUR_WEIGHT: f32 = 0.1;
 const HEADING_WEIGHT: f32 = 0.3;
 const LABEL_WEIGHT: f32 = 0.7;
-/// A topic's first passage says what it is, so it is drawn this far towards the best of them, and then favoured.
+/// A topic's first passage introduces it, so its score moves this far towards the topic's best, and gets a bonus.
 const LEAD_PULL: f32 = 0.8;
 const LEAD_WEIGHT: f32 = 1.25;
 /// Passages that score less than this share of the best are left out even if there is room.
@@ -30,7 +30,7 @@ const WEAKEST: f32 = 0.2;
 const MAX_TRIED: usize = 200;
 const LONGEST_LABEL: usize = 1_000;
 
-pub struct Found {
+pub struct Excerpts {
     pub text: String,
     pub has_gaps: bool,
 }
@@ -50,7 +50,7 @@ struct Passage<'a> {
 }
 
 /// `None` if no word of `question` is in `range`.
-pub fn query(text: &str, structure: &Structure, range: Range<usize>, question: &str, bound: Bound) -> Option<Found> {
+pub fn query(text: &str, structure: &Structure, range: Range<usize>, question: &str, bound: Bound) -> Option<Excerpts> {
     let bound = if bound.is_set() { bound } else { Bound { tokens: Some(DEFAULT_TOKENS), chars: None } };
     let mut matcher = Matcher::new(question);
     let topics = topics(text, structure, range.clone());
@@ -84,7 +84,7 @@ pub fn query(text: &str, structure: &Structure, range: Range<usize>, question: &
         let own = Some(range).filter(|_| !counts.is_empty());
         let shown =
             [own, Some(&topic.label), heading, Some(range)].into_iter().flatten().find(|range| !range.is_empty())?;
-        return Some(Found { text: cut(text, structure, shown.clone(), bound).text, has_gaps: true });
+        return Some(Excerpts { text: cut(text, structure, shown.clone(), bound).text, has_gaps: true });
     }
     Some(assemble(&chosen))
 }
@@ -137,7 +137,7 @@ fn split<'a>(
 
 /// Moves a cut out of a table's row or a line of code, if that ends within `most` characters.
 fn end_of_row(text: &str, structure: &Structure, at: usize, most: usize) -> usize {
-    let is_inside = structure.frame_at(at).is_some() && !text[..at].ends_with('\n');
+    let is_inside = structure.headed_block_at(at).is_some() && !text[..at].ends_with('\n');
     let newline = text[at..].char_indices().take(most).take_while(|_| is_inside).find(|(_, it)| *it == '\n');
     newline.map_or(at, |(offset, _)| at + offset + 1)
 }
@@ -145,8 +145,8 @@ fn end_of_row(text: &str, structure: &Structure, at: usize, most: usize) -> usiz
 fn score(text: &str, structure: &Structure, passages: &[Passage], matcher: &mut Matcher) -> Vec<f32> {
     let total = passages.len() as f32;
     let mean_length = (passages.iter().map(|passage| passage.length).sum::<usize>() as f32 / total).max(1.0);
-    let mut holding = vec![0.0; matcher.signs.len()];
-    passages.iter().flat_map(|passage| passage.counts.keys()).for_each(|sign| holding[*sign] += 1.0);
+    let mut holding = vec![0.0; matcher.variants.len()];
+    passages.iter().flat_map(|passage| passage.counts.keys()).for_each(|variant| holding[*variant] += 1.0);
     let rarities: Vec<f32> = holding
         .iter()
         .map(|holding| (1.0 + (total - holding + 0.5) / (holding + 0.5)).ln().powf(RARITY_POWER))
@@ -165,14 +165,14 @@ fn score(text: &str, structure: &Structure, passages: &[Passage], matcher: &mut 
                 .chain([(&label, LABEL_WEIGHT)]);
             let mut counts = passage.counts.clone();
             for (other, weight) in context {
-                other.keys().for_each(|sign| *counts.entry(*sign).or_default() += weight);
+                other.keys().for_each(|variant| *counts.entry(*variant).or_default() += weight);
             }
             let damping = SATURATION * (1.0 - LENGTH_BIAS + LENGTH_BIAS * passage.length as f32 / mean_length);
             let mut by_term = BTreeMap::new();
-            for (sign, count) in counts {
-                let Sign { term, weight, plain } = matcher.signs[sign];
+            for (variant, count) in counts {
+                let Variant { term, weight, plain } = matcher.variants[variant];
                 let best: &mut f32 = by_term.entry(term).or_default();
-                *best = best.max(weight * rarities[sign].min(rarities[plain]) * count / (count + damping));
+                *best = best.max(weight * rarities[variant].min(rarities[plain]) * count / (count + damping));
             }
             scores.push(by_term.values().sum::<f32>());
         }
@@ -190,7 +190,7 @@ fn assemble<'a>(
     structure: &Structure,
     within: &Range<usize>,
     chosen: impl Iterator<Item = &'a Passage<'a>>,
-) -> Found {
+) -> Excerpts {
     let title = structure.headings.first().filter(|heading| heading.range.start == within.start);
     let mut spans: Vec<Range<usize>> = title.map(|title| title.range.clone()).into_iter().collect();
     for passage in chosen {
@@ -205,7 +205,7 @@ fn assemble<'a>(
             }
         }
     }
-    let mut found = Found { text: String::new(), has_gaps: false };
+    let mut found = Excerpts { text: String::new(), has_gaps: false };
     let mut parts = Vec::new();
     let mut shown_until = within.start;
     for span in spans.into_iter().chain(std::iter::once(within.end..within.end)) {
@@ -221,7 +221,7 @@ fn assemble<'a>(
     found
 }
 
-/// From a sample, since a gap can be most of a book.
+/// Estimated from a sample, since a gap can be most of a book.
 fn roughly_tokens(text: &str) -> usize {
     let sample = &text[..text.floor_char_boundary(400)];
     let estimate = tokens(sample) * text.len() / sample.len().max(1);

@@ -23,9 +23,9 @@ pub(super) struct Heading {
     pub end: usize,
 }
 
-/// A code block or a table: a part that starts inside it needs its head again.
+/// A code block or a table. A part that starts inside it must repeat its head: the opening fence or the header row.
 #[derive(Debug)]
-pub(super) struct Frame {
+pub(super) struct HeadedBlock {
     pub head: Range<usize>,
     /// The lines between the head and any closing fence.
     pub body: Range<usize>,
@@ -41,7 +41,7 @@ pub struct Structure {
     /// The start of each item of a top-level list.
     pub(super) items: Vec<usize>,
     pub(super) headings: Vec<Heading>,
-    pub(super) frames: Vec<Frame>,
+    pub(super) headed_blocks: Vec<HeadedBlock>,
     /// Links, images and code spans.
     pub(super) atoms: Vec<Range<usize>>,
     /// Changes whenever the text does.
@@ -57,7 +57,7 @@ impl Structure {
             blocks: vec![0],
             items: Vec::new(),
             headings: Vec::new(),
-            frames: Vec::new(),
+            headed_blocks: Vec::new(),
             atoms: Vec::new(),
             digest,
         };
@@ -65,7 +65,7 @@ impl Structure {
             Syntax::Markdown => structure.read_markdown(text),
             Syntax::Headed => {
                 structure.read_markdown(text);
-                (structure.frames, structure.atoms) = Default::default();
+                (structure.headed_blocks, structure.atoms) = Default::default();
             }
             Syntax::Plain => structure
                 .blocks
@@ -102,10 +102,10 @@ impl Structure {
                 }
                 Event::Start(Tag::Item) if depth == 1 => self.items.push(line_start(text, range.start)),
                 Event::End(TagEnd::Heading(_)) => in_heading = false,
-                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => self.frames.push(fenced(text, &range)),
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => self.headed_blocks.push(fenced(text, &range)),
                 Event::Start(Tag::Table(_)) => {
                     let head = line_start(text, range.start)..line_end(text, line_end(text, range.start));
-                    self.frames.push(Frame { body: head.end..range.end, head, fence: String::new() });
+                    self.headed_blocks.push(HeadedBlock { body: head.end..range.end, head, fence: String::new() });
                 }
                 Event::Start(Tag::Link { .. } | Tag::Image { .. }) | Event::Code(_) if range.start >= atom_end => {
                     atom_end = range.end;
@@ -122,11 +122,11 @@ impl Structure {
         }
     }
 
-    /// The frame that `at` lies in, between the end of its head and its last line.
-    pub(super) fn frame_at(&self, at: usize) -> Option<&Frame> {
-        self.frames
-            .get(self.frames.partition_point(|frame| frame.body.end <= at))
-            .filter(|frame| frame.body.contains(&at))
+    /// The code block or table whose body holds `at`.
+    pub(super) fn headed_block_at(&self, at: usize) -> Option<&HeadedBlock> {
+        self.headed_blocks
+            .get(self.headed_blocks.partition_point(|headed| headed.body.end <= at))
+            .filter(|headed| headed.body.contains(&at))
     }
 
     pub(super) fn atom_around(&self, at: usize) -> Option<&Range<usize>> {
@@ -145,14 +145,14 @@ impl Structure {
     }
 }
 
-fn fenced(text: &str, range: &Range<usize>) -> Frame {
+fn fenced(text: &str, range: &Range<usize>) -> HeadedBlock {
     let head = line_start(text, range.start)..line_end(text, range.start);
     let opening = text[range.start..head.end].trim_start();
     let ticks = &opening[..opening.len() - opening.trim_start_matches(['`', '~']).len()];
     let indent = text[head.start..range.start].replace(|it| it != '>', " ");
     let last_line = line_start(text, range.start + text[range.clone()].trim_end().len());
     let is_closed = last_line >= head.end && text[last_line..range.end].trim_end().ends_with(ticks);
-    Frame {
+    HeadedBlock {
         body: head.end..if is_closed { last_line } else { range.end.max(head.end) },
         head,
         fence: format!("\n{indent}{ticks}"),

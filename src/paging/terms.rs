@@ -12,34 +12,34 @@ const PART_WEIGHT: f32 = 0.65;
 const PAIR_WEIGHT: f32 = 0.5;
 /// Two words count as a pair up to this far apart.
 const PAIR_DISTANCE: usize = 3;
-/// Questions are full of these, and in a manual they are rare enough to look telling.
+/// Stop words. They are rare enough in a manual that BM25 would give them much weight.
 const QUESTION_WORDS: &str = "a an and are as at be been can could did do does for from has have how i if in into is it its \
     just me my of on or s should so some t that the their them there they this to want was way we what when where which \
     who why will with would you your";
 /// A group of everyday words and the words that manuals use for them, on each line.
 const SYNONYMS: &str = include_str!("synonyms.txt");
 
-/// One way in which a term of the question can show in a text.
-pub struct Sign {
-    /// A term counts once, by the best of its signs.
+/// One form in which a term of the question can occur in a text.
+pub struct Variant {
+    /// A term counts once, by its best variant.
     pub term: usize,
     pub weight: f32,
-    /// The sign that this one stands in for, and so cannot be more telling than.
+    /// The variant that this one substitutes for. It never counts as rarer than that one.
     pub plain: usize,
 }
 
-/// How often each sign occurs.
+/// How often each variant occurs.
 pub type Counts = HashMap<usize, f32>;
 
 /// A term's own word, a word that holds or abbreviates it, and the term near the next one.
-const SIGN_KINDS: usize = 3;
+const VARIANT_KINDS: usize = 3;
 
 pub struct Matcher {
     stemmer: Stemmer,
     stems: Vec<String>,
-    pub signs: Vec<Sign>,
+    pub variants: Vec<Variant>,
     synonyms: HashMap<String, Vec<usize>>,
-    /// The signs of each word met so far, since stemming is the slow part.
+    /// The variants that each word seen so far matches. Stemming is slow, so they are cached.
     known: HashMap<String, Vec<usize>>,
 }
 
@@ -59,28 +59,28 @@ impl Matcher {
             }
         }
         let own_signs = |term| {
-            let plain = term * SIGN_KINDS;
+            let plain = term * VARIANT_KINDS;
             [
-                Sign { term, weight: 1.0, plain },
-                Sign { term, weight: PART_WEIGHT, plain },
-                Sign { term: stems.len() + term, weight: PAIR_WEIGHT, plain: plain + 2 },
+                Variant { term, weight: 1.0, plain },
+                Variant { term, weight: PART_WEIGHT, plain },
+                Variant { term: stems.len() + term, weight: PAIR_WEIGHT, plain: plain + 2 },
             ]
         };
-        let mut signs: Vec<Sign> = (0..stems.len()).flat_map(own_signs).collect();
+        let mut variants: Vec<Variant> = (0..stems.len()).flat_map(own_signs).collect();
         let mut synonyms: HashMap<String, Vec<usize>> = HashMap::default();
         for line in SYNONYMS.lines() {
             let group: Vec<String> = line.split(' ').map(|word| stemmer.stem(word).into_owned()).collect();
             for term in (0..stems.len()).filter(|term| group.contains(&stems[*term])) {
                 for synonym in group.iter().filter(|stem| !stems.contains(stem)) {
-                    synonyms.entry(synonym.clone()).or_default().push(signs.len());
-                    signs.push(Sign { term, weight: SYNONYM_WEIGHT, plain: term * SIGN_KINDS });
+                    synonyms.entry(synonym.clone()).or_default().push(variants.len());
+                    variants.push(Variant { term, weight: SYNONYM_WEIGHT, plain: term * VARIANT_KINDS });
                 }
             }
         }
-        Self { stemmer, stems, signs, synonyms, known: HashMap::default() }
+        Self { stemmer, stems, variants, synonyms, known: HashMap::default() }
     }
 
-    /// The signs in `text`, and its length in words.
+    /// The variants in `text`, and its length in words.
     pub fn count(&mut self, text: &str) -> (Counts, usize) {
         let (mut counts, mut length) = (Counts::default(), 0);
         let mut last_seen = vec![None; self.stems.len()];
@@ -89,9 +89,9 @@ impl Matcher {
             if !self.known.contains_key(word) {
                 self.known.insert(word.to_owned(), self.signs_of(word));
             }
-            for &sign in &self.known[word] {
-                *counts.entry(sign).or_default() += 1.0;
-                let term = self.signs[sign].term;
+            for &variant in &self.known[word] {
+                *counts.entry(variant).or_default() += 1.0;
+                let term = self.variants[variant].term;
                 last_seen[term] = Some(length);
                 let is_near = |other: usize| {
                     last_seen
@@ -101,7 +101,7 @@ impl Matcher {
                         .is_some_and(|at| (1..=PAIR_DISTANCE).contains(&(length - at)))
                 };
                 for other in [term.wrapping_sub(1), term + 1].into_iter().filter(|other| is_near(*other)) {
-                    *counts.entry(other.min(term) * SIGN_KINDS + 2).or_default() += 1.0;
+                    *counts.entry(other.min(term) * VARIANT_KINDS + 2).or_default() += 1.0;
                 }
             }
         });
@@ -115,7 +115,7 @@ impl Matcher {
         let own = self.stems.iter().enumerate().filter_map(|(term, wanted)| {
             let is_same = *wanted == stem;
             let is_part = (is_long(wanted) && word.contains(wanted)) || (is_long(&word) && wanted.starts_with(&word));
-            (is_same || is_part).then(|| term * SIGN_KINDS + usize::from(!is_same))
+            (is_same || is_part).then(|| term * VARIANT_KINDS + usize::from(!is_same))
         });
         own.chain(self.synonyms.get(&*stem).into_iter().flatten().copied()).collect()
     }

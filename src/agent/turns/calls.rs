@@ -10,7 +10,7 @@ use tokio::time::timeout;
 
 use super::state::Run;
 use crate::agent::Approval;
-use crate::agent::conversation::Told;
+use crate::agent::conversation::ToolResult;
 use crate::failure::{Failure, Fault};
 use crate::llm::telemetry::Span;
 use crate::llm::{Event, Step, UNPARSED};
@@ -21,19 +21,23 @@ use crate::tools::{self, Kind, Output};
 const MAX_CALLS_PER_TURN: usize = 16;
 
 impl Run {
-    /// Reads that stand together run together. Everything else runs in order.
-    pub(super) async fn execute_all(&self, calls: Vec<ToolCall>) -> Vec<Told> {
+    /// Consecutive reads run concurrently. All other calls run in order.
+    pub(super) async fn execute_all(&self, calls: Vec<ToolCall>) -> Vec<ToolResult> {
         let (allowed, excess) = calls.split_at(calls.len().min(MAX_CALLS_PER_TURN));
         let mut results = Vec::new();
         for batch in allowed.chunk_by(|a, b| is_read(a) && is_read(b)) {
             results.extend(join_all(batch.iter().map(|call| self.execute(call))).await);
         }
         let text = format!("Error: not run, since one turn may make {MAX_CALLS_PER_TURN} calls. Ask again.");
-        results.extend(excess.iter().map(|call| Told { call: call.clone(), text: text.clone(), images: Vec::new() }));
+        results.extend(excess.iter().map(|call| ToolResult {
+            call: call.clone(),
+            text: text.clone(),
+            images: Vec::new(),
+        }));
         results
     }
 
-    async fn execute(&self, call: &ToolCall) -> Told {
+    async fn execute(&self, call: &ToolCall) -> ToolResult {
         let (started, trail, name) = (Instant::now(), &self.session.trail, shortened(&call.fn_name, 64).into_owned());
         let span = Span::tool(&name, &call.call_id, trail.span());
         let arguments = if call.fn_arguments.is_null() { serde_json::json!({}) } else { call.fn_arguments.clone() };
@@ -56,13 +60,13 @@ impl Run {
                 (format!("Error: {failure}").into(), Some(failure.message))
             }
         };
-        self.readings.locked().add(seen);
+        self.pages_read.locked().add(seen);
         let (ms, result) = (started.elapsed().as_millis() as u64, shortened(&text, 300).into_owned());
         trail.record(Step::Tool { name: name.clone(), arguments, ms, result, error });
         images.iter().for_each(|image| {
             trail.tell(|| Event::Picture(name.clone(), format!("data:{};base64,{}", image.mime_type, image.data)))
         });
-        Told { call: call.clone(), text, images }
+        ToolResult { call: call.clone(), text, images }
     }
 
     async fn approve(&self, tool: &str, arguments: &Value) -> Result<(), Failure> {

@@ -16,11 +16,11 @@ use super::conversation::Conversation;
 use super::{Approver, Outcome, Question, Status, prompt};
 use crate::failure::Failure;
 use crate::llm::telemetry::Span;
-use crate::llm::{LlmError, Shape, Trail, is_cut, text_of};
+use crate::llm::{AnswerSchema, LlmError, Trail, is_cut, text_of};
 use crate::sync::Locked;
 use crate::tools::Session;
 
-/// Checks the question at once, and gives the run. Dropping that ends it, with any browser that only it was using.
+/// Validates the question and returns the run. Dropping the run cancels it, and closes a browser that only it used.
 pub async fn run(
     session: Arc<Session>,
     question: Question,
@@ -30,15 +30,15 @@ pub async fn run(
     let run = Run {
         model: session.toolbox.model()?.clone(),
         bounds: question.bounds()?,
-        shape: Shape::of("schema", question.schema.as_ref()).await?,
+        schema: AnswerSchema::of("schema", question.schema.as_ref()).await?,
         session: session.on(trail.under(&Span::agent())),
         question,
         approver,
-        readings: Default::default(),
+        pages_read: Default::default(),
         remarks: Default::default(),
     };
     Ok(async move {
-        // While it is held, it does not count as idle.
+        // Holding the session keeps it from being closed as idle.
         let _in_use = session;
         let (answer, citations, status) =
             match timeout(run.bounds.time, run.converse()).await.unwrap_or(Ok(Err(Status::TimedOut)))? {
@@ -49,7 +49,7 @@ pub async fn run(
         Ok(Outcome {
             answer,
             status,
-            sources: run.readings.locked().sources(),
+            sources: run.pages_read.locked().sources(),
             citations,
             steps: trail.steps(),
             files,
@@ -61,7 +61,7 @@ pub async fn run(
 impl Run {
     /// The answer, or the bound that came first.
     async fn converse(&self) -> Result<Result<(Value, Vec<Citation>), Status>, Failure> {
-        let (trail, system) = (&self.session.trail, prompt::system(&self.session, self.shape.as_ref()));
+        let (trail, system) = (&self.session.trail, prompt::system(&self.session, self.schema.as_ref()));
         let mut conversation =
             Conversation::new(&self.session, system, &self.question.history, &self.question.question, self.model.room);
         let (mut last_cost, mut was_silent) = (0, false);
@@ -95,7 +95,7 @@ impl Run {
                 return Ok(Ok(self.conclude(request, text).await?));
             };
             self.remarks.locked().extend(Some(text).filter(|text| !text.is_empty()));
-            // An action whose result the model will never see is not taken. A read still counts as found.
+            // On the last turn, skip actions, whose results the model would never see. Reads still add to the sources.
             let is_over = turn == self.bounds.turns || spent + last_cost >= self.bounds.tokens;
             let calls = calls.into_iter().filter(|call| !is_over || is_read(call));
             conversation.add(reply, self.execute_all(calls.collect()).await);
@@ -104,16 +104,16 @@ impl Run {
     }
 
     async fn conclude(&self, request: ChatRequest, reply: String) -> Result<(Value, Vec<Citation>), Failure> {
-        let (text, mut citations) = self.readings.locked().cite(&reply);
-        let Some(shape) = &self.shape else { return Ok((text.into(), citations)) };
+        let (text, mut citations) = self.pages_read.locked().cite(&reply);
+        let Some(schema) = &self.schema else { return Ok((text.into(), citations)) };
         let body = |reply: &str| {
-            let (body, cited) = self.readings.locked().cite(reply);
+            let (body, cited) = self.pages_read.locked().cite(reply);
             if !cited.is_empty() {
                 citations = cited;
             }
             body
         };
-        let value = shape.conform(&self.model, request, reply, &self.session.trail, body).await?;
+        let value = schema.conform(&self.model, request, reply, &self.session.trail, body).await?;
         Ok((value, citations))
     }
 
@@ -123,10 +123,10 @@ impl Run {
             Status::TimedOut => "deadline",
             _ => "limit of turns",
         };
-        let (remarks, pages) = (self.remarks.locked().clone(), self.readings.locked().digest());
+        let (remarks, pages) = (self.remarks.locked().clone(), self.pages_read.locked().digest());
         let read = (!pages.is_empty()).then(|| format!("Pages read so far:\n{}", pages.join("\n")));
         let parts: Vec<String> =
             [format!("The run reached its {bound} before an answer.")].into_iter().chain(remarks).chain(read).collect();
-        if self.shape.is_some() { Value::Null } else { parts.join("\n\n").into() }
+        if self.schema.is_some() { Value::Null } else { parts.join("\n\n").into() }
     }
 }

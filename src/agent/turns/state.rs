@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::agent::citations::Readings;
+use crate::agent::citations::PagesRead;
 use crate::agent::question::Bounds;
 use crate::agent::{Approver, Question};
-use crate::llm::{Model, Shape};
+use crate::llm::{AnswerSchema, Model};
 use crate::tools::Session;
 
 pub struct Run {
@@ -13,9 +13,9 @@ pub struct Run {
     pub model: Arc<Model>,
     pub question: Question,
     pub bounds: Bounds,
-    pub shape: Option<Shape>,
+    pub schema: Option<AnswerSchema>,
     pub approver: Option<Approver>,
-    pub readings: Mutex<Readings>,
+    pub pages_read: Mutex<PagesRead>,
     /// What the model has said on the way.
     pub remarks: Mutex<Vec<String>>,
 }

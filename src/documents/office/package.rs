@@ -87,7 +87,7 @@ impl<'a> Package<'a> {
         let size = entry.size();
         self.expanded_bytes = self.expanded_bytes.saturating_add(usize::try_from(size).unwrap_or(usize::MAX));
         DocumentError::check_limit(self.expanded_bytes, MAX_EXPANDED_BYTES, "bytes of XML once unzipped")?;
-        // The stated size may be a lie. One byte more reaches the checksum, or shows the lie.
+        // The stated size may be false. Reading one byte more either verifies the checksum or reveals the excess.
         let mut bytes = Vec::new();
         if entry.take(size + 1).read_to_end(&mut bytes).map_err(|error| damaged(&error))? as u64 > size {
             return Err(damaged(&"longer than stated"));

@@ -16,7 +16,7 @@ pub fn read(bytes: &[u8], page: Option<usize>) -> Result<Document> {
     let presentation = xml::parse(&source)?;
     let slides: Vec<_> = presentation.child("sldIdLst").into_iter().flat_map(Element::elements).collect();
 
-    let mut reader = Reader { package, relationships: Relationships::default(), text_bytes: 0 };
+    let mut reader = SlideReader { package, relationships: Relationships::default(), text_bytes: 0 };
     let mut blocks = Blocks::default();
     let mut first_title = None;
     let (mut hidden, mut textless) = (Vec::new(), Vec::new());
@@ -78,14 +78,14 @@ fn run_text(run: &Element) -> String {
     }
 }
 
-struct Reader<'a> {
+struct SlideReader<'a> {
     package: Package<'a>,
-    /// Those of the part being read.
+    /// The relationships of the part being read.
     relationships: Relationships,
     text_bytes: usize,
 }
 
-impl Reader<'_> {
+impl SlideReader<'_> {
     fn slide(&mut self, slide: &Element, path: &str) -> Result<String> {
         self.relationships = self.package.relationships(path)?;
         let mut blocks = Blocks::default();
@@ -131,7 +131,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// `bulleted` says what paragraphs are that do not say themselves.
+    /// `bulleted` is the default for paragraphs that do not set a bullet style.
     fn write_text(&mut self, shape: &Element, bulleted: bool, blocks: &mut Blocks) -> Result<()> {
         let mut counts = [None::<u32>; LEVELS];
         for paragraph in shape.find_all("p") {

@@ -10,7 +10,7 @@ use hayro_interpret::{
 };
 
 use super::fonts::{Fonts, UNITS_PER_EM, advance, guess, has_odd_units};
-use super::typesetter::{Layer, MAX_PAGE_GLYPHS, Mark, Typesetter, upright};
+use super::typesetter::{Layer, MAX_PAGE_GLYPHS, PlacedGlyph, Typesetter, upright};
 use crate::documents::{DocumentError, Result};
 
 /// Text smaller than this, in points, cannot be seen.
@@ -28,10 +28,10 @@ const ASSUMED_SIZE: f64 = 10.0;
 const MAX_STAMP_GLYPHS: usize = 80;
 
 #[derive(Default)]
-pub struct Page {
+pub struct DrawnPage {
     pub number: usize,
     pub height: f64,
-    /// None is empty. Upright text comes first.
+    /// No layer is empty. Upright text comes first.
     pub layers: Vec<Layer>,
     pub glyphs: usize,
     pub has_graphics: bool,
@@ -44,7 +44,7 @@ pub struct Page {
     image_cover: f64,
 }
 
-impl Page {
+impl DrawnPage {
     pub fn is_picture(&self) -> bool {
         let is_stamped_scan = !self.is_ocr && self.glyphs < MAX_STAMP_GLYPHS && self.image_cover > 0.6;
         is_stamped_scan || self.glyphs == 0 && self.has_graphics
@@ -55,7 +55,12 @@ impl Page {
     }
 }
 
-pub fn draw<'a>(source: &Source<'a>, number: usize, cache: &InterpreterCache<'a>, fonts: &mut Fonts) -> Result<Page> {
+pub fn draw<'a>(
+    source: &Source<'a>,
+    number: usize,
+    cache: &InterpreterCache<'a>,
+    fonts: &mut Fonts,
+) -> Result<DrawnPage> {
     let (width, height) = source.render_dimensions();
     let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
     let transform = source.initial_transform(true).to_kurbo();
@@ -75,12 +80,12 @@ pub fn draw<'a>(source: &Source<'a>, number: usize, cache: &InterpreterCache<'a>
     interpret_page(source, &mut context, &mut canvas);
 
     let image_cover = canvas.image_area / bounds.area();
-    // Invisible text is what a scan shows, when OCR put it there. Anywhere else it is meant not to be read.
+    // Invisible text is kept only on a scan, where it is the OCR layer.
     let is_ocr = image_cover > 0.5 && canvas.visible.glyphs * 4 < canvas.invisible.glyphs;
     let has_hidden_text = !is_ocr && canvas.invisible.glyphs > MAX_STAMP_GLYPHS;
     let text = if is_ocr { canvas.invisible } else { canvas.visible };
     DocumentError::check_limit(text.glyphs, MAX_PAGE_GLYPHS, "characters on one page")?;
-    let mut page = Page {
+    let mut page = DrawnPage {
         number,
         height: bounds.height(),
         layers: Vec::new(),
@@ -201,8 +206,10 @@ impl<'a> Device<'a> for Canvas<'_> {
             if let Some(BfString::Char(character)) = name {
                 font.observe(glyph, character, advance / UNITS_PER_EM);
             }
-            typesetter
-                .add(&Mark { origin: turn * Point::new(x, y), width: advance * scale, size, font: font_index }, text);
+            typesetter.add(
+                &PlacedGlyph { origin: turn * Point::new(x, y), width: advance * scale, size, font: font_index },
+                text,
+            );
         }
     }
 

@@ -121,7 +121,7 @@ fn evidence(stretch: &[Line], gutter: f64) -> usize {
     let shared_lines = stretch.iter().filter(|line| line.left() < gutter && line.right() > gutter).count();
     let is_sidebar = left.len().min(right.len()) > 2 * shared_lines;
     let is_drawn_by_column = is_prose_in_order || is_in_order && (left_prose.min(right_prose) > 0 || is_sidebar);
-    // Cells begin alike; lines of running text begin wherever the sentence had got to.
+    // Table cells tend to start with a capital or a digit, while lines of prose often start mid-sentence.
     let flows = |side: &[&Fragment]| {
         let mid_sentence =
             side.iter().filter(|found| !found.text.starts_with(|c: char| c.is_uppercase() || c.is_numeric()));

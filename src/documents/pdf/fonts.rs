@@ -47,7 +47,7 @@ impl Font {
             && character.is_ascii_alphabetic()
             && self.strokes_measured < MEASURED_LETTERS
         {
-            // A letter is a long thin band, so twice its area over its perimeter is its thickness.
+            // Treating a letter as a long thin band, its stroke width is twice its area over its perimeter.
             let outline = glyph.outline();
             self.stroke_total += 2.0 * outline.area().abs() / outline.perimeter(10.0).max(1.0);
             self.strokes_measured += 1;

@@ -1,6 +1,6 @@
 //! Removes running headers, footers and page numbers: lines at a page's edge that recur on the pages nearby.
 
-use super::canvas::Page;
+use super::canvas::DrawnPage;
 use super::line::{Line, lines};
 
 /// How many pages before and after are compared.
@@ -21,7 +21,7 @@ struct EdgeLine {
     in_margin: bool,
 }
 
-pub fn remove(pages: &mut [Page], body_size: f64) {
+pub fn remove(pages: &mut [DrawnPage], body_size: f64) {
     let mut page_lines = Vec::new();
     for page in pages.iter_mut() {
         let upright = page.layers.first_mut().filter(|layer| layer.degrees == 0);
@@ -49,7 +49,7 @@ pub fn remove(pages: &mut [Page], body_size: f64) {
 }
 
 /// The outermost lines that could be furniture.
-fn edge<'a>(lines: impl Iterator<Item = &'a Line>, page: &Page, body_size: f64) -> Vec<EdgeLine> {
+fn edge<'a>(lines: impl Iterator<Item = &'a Line>, page: &DrawnPage, body_size: f64) -> Vec<EdgeLine> {
     let candidate = |line: &Line| {
         let main = line.main();
         let distance = main.baseline.min(page.height - main.baseline) / page.height;

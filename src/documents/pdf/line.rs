@@ -80,7 +80,7 @@ fn share_line(upper: &Fragment, lower: &Fragment) -> bool {
 }
 
 impl Line {
-    /// The fragment that speaks for the line's size and position, which a bullet or a footnote mark does not.
+    /// The fragment that sets the line's size and position. It is never a bullet or a footnote mark.
     pub fn main(&self) -> &Fragment {
         self.0.iter().max_by_key(|fragment| fragment.text.len()).unwrap_or(&self.0[0])
     }

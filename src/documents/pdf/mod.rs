@@ -19,7 +19,7 @@ use std::ops::RangeInclusive;
 use hayro_interpret::InterpreterCache;
 use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
 
-use self::canvas::Page;
+use self::canvas::DrawnPage;
 use self::fonts::Fonts;
 use self::typography::Typography;
 use super::html::Blocks;
@@ -66,13 +66,13 @@ pub fn read(bytes: &[u8], page: Option<usize>) -> Result<Document> {
     Ok(document)
 }
 
-/// The parser would rebuild what it can of half a file, and say nothing. Junk after the end is harmless.
+/// Detects truncation, which the parser would silently accept. Junk after the end of the file is allowed.
 fn is_cut_short(bytes: &[u8]) -> bool {
     let last_keyword = bytes.windows(4).rev().find(|word| matches!(*word, b"%EOF" | b" obj"));
     last_keyword != Some(b"%EOF")
 }
 
-fn draw(pdf: &Pdf, numbers: RangeInclusive<usize>) -> Result<Vec<Page>> {
+fn draw(pdf: &Pdf, numbers: RangeInclusive<usize>) -> Result<Vec<DrawnPage>> {
     let cache = InterpreterCache::new();
     let mut fonts = Fonts::default();
     let mut pages = Vec::new();
@@ -87,8 +87,8 @@ fn draw(pdf: &Pdf, numbers: RangeInclusive<usize>) -> Result<Vec<Page>> {
     Ok(pages)
 }
 
-fn why_no_text(pages: &[Page]) -> DocumentError {
-    if pages.iter().any(Page::is_garbled) {
+fn why_no_text(pages: &[DrawnPage]) -> DocumentError {
+    if pages.iter().any(DrawnPage::is_garbled) {
         DocumentError::UnreadableFonts
     } else if pages.iter().any(|page| page.is_damaged) {
         DocumentError::damaged("the content of its pages cannot be decoded")
@@ -99,14 +99,14 @@ fn why_no_text(pages: &[Page]) -> DocumentError {
     }
 }
 
-fn warnings(pages: &[Page]) -> Vec<String> {
-    let warning = |text: &str, applies: fn(&Page) -> bool| {
+fn warnings(pages: &[DrawnPage]) -> Vec<String> {
+    let warning = |text: &str, applies: fn(&DrawnPage) -> bool| {
         let numbers: Vec<_> = pages.iter().filter(|page| applies(page)).map(|page| page.number).collect();
         page_warning(text, &numbers)
     };
     let warnings = [
-        warning("Content is missing from pages that are scans or pictures and need OCR", Page::is_picture),
-        warning("Content is missing from pages whose fonts do not name their characters", Page::is_garbled),
+        warning("Content is missing from pages that are scans or pictures and need OCR", DrawnPage::is_picture),
+        warning("Content is missing from pages whose fonts do not name their characters", DrawnPage::is_garbled),
         warning("Content is missing from damaged pages", |page| page.is_damaged),
         warning("Old bitmap fonts were read by guess, so letters may be wrong, on pages", |page| page.is_guessed),
         warning("Invisible text was left out on pages", |page| page.has_hidden_text),

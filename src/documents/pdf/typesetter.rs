@@ -44,7 +44,7 @@ impl Layer {
 }
 
 /// One glyph, in the frame of its layer.
-pub struct Mark {
+pub struct PlacedGlyph {
     pub origin: Point,
     pub width: f64,
     pub size: f64,
@@ -66,7 +66,7 @@ pub struct Typesetter {
 }
 
 impl Typesetter {
-    pub fn add(&mut self, mark: &Mark, text: &str) {
+    pub fn add(&mut self, mark: &PlacedGlyph, text: &str) {
         if text.chars().all(char::is_whitespace) {
             self.after_space = true;
             self.space_balance += 1;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::canvas::Page;
+use super::canvas::DrawnPage;
 use super::line::Fragment;
 
 /// Text this much larger than the body is a heading.
@@ -28,7 +28,7 @@ fn commonest(weights: &BTreeMap<u32, usize>) -> Option<f64> {
 }
 
 impl Typography {
-    pub fn of(pages: &[Page]) -> Self {
+    pub fn of(pages: &[DrawnPage]) -> Self {
         let fragments: Vec<&Fragment> =
             pages.iter().flat_map(|page| &page.layers).flat_map(|layer| &layer.fragments).collect();
         let mut sizes = BTreeMap::new();

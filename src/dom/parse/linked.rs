@@ -21,7 +21,7 @@ pub struct LinkedNode {
     /// Empty for text, comments and the document.
     pub name: LocalName,
     pub text: StrTendril,
-    /// In [`Linked::attributes`].
+    /// In [`LinkedTree::attributes`].
     pub attributes: Range<u32>,
     parent: u32,
     last_child: u32,
@@ -39,12 +39,12 @@ impl LinkedNode {
     }
 }
 
-pub struct Linked {
+pub struct LinkedTree {
     pub nodes: Vec<LinkedNode>,
     pub attributes: Vec<(LocalName, StrTendril)>,
 }
 
-impl Linked {
+impl LinkedTree {
     pub fn attributes_of(&self, id: usize) -> &[(LocalName, StrTendril)] {
         let range = &self.nodes[id].attributes;
         &self.attributes[range.start as usize..range.end as usize]
@@ -137,11 +137,11 @@ fn link_back(nodes: &mut [LinkedNode], parent: u32, next: u32) -> &mut u32 {
 
 impl TreeSink for Sink {
     type Handle = u32;
-    type Output = Linked;
+    type Output = LinkedTree;
     type ElemName<'a> = Name<'a>;
 
-    fn finish(self) -> Linked {
-        Linked { nodes: self.nodes.into_inner(), attributes: self.attributes.into_inner() }
+    fn finish(self) -> LinkedTree {
+        LinkedTree { nodes: self.nodes.into_inner(), attributes: self.attributes.into_inner() }
     }
 
     fn parse_error(&self, _: Cow<'static, str>) {}
@@ -209,7 +209,7 @@ impl TreeSink for Sink {
     fn set_quirks_mode(&self, _: QuirksMode) {}
 
     fn allow_declarative_shadow_roots(&self, _: &u32) -> bool {
-        // They stay templates here and are attached in `lay_out`.
+        // Declarative shadow roots stay templates here, and `lay_out` attaches them.
         false
     }
 
@@ -220,7 +220,7 @@ impl TreeSink for Sink {
         for Attribute { name, value } in attributes {
             let span = own.start as usize..own.end as usize;
             if span.len() < MOST && all[span.clone()].iter().all(|(other, _)| *other != name.local) {
-                // An element's attributes stand together, so they move to the end.
+                // An element's attributes must be contiguous, so adding one moves them all to the end.
                 all.extend_from_within(span.clone());
                 all.push((name.local, value));
                 *own = (all.len() - span.len() - 1) as u32..all.len() as u32;

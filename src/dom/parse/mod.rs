@@ -14,12 +14,12 @@ use html5ever::tokenizer::Tokenizer;
 use html5ever::tree_builder::TreeBuilder;
 use html5ever::{TokenizerResult, local_name};
 
-use self::linked::{Linked, Sink};
+use self::linked::{LinkedTree, Sink};
 use super::builder::Builder;
 use super::{Dom, DomError, MAX_NODES};
 
 const MAX_EMBEDDING: usize = 3;
-/// The standard asks for 1,024, but browsers go on through a long head.
+/// The standard searches 1,024 bytes, but browsers also find a later declaration in a long `<head>`.
 const BYTES_SEARCHED_FOR_ENCODING: usize = 16 << 10;
 
 impl Dom {
@@ -48,7 +48,7 @@ pub fn declared_encoding(html: &[u8]) -> Option<&'static Encoding> {
     }
 }
 
-fn parse(html: &str) -> Result<Linked, DomError> {
+fn parse(html: &str) -> Result<LinkedTree, DomError> {
     // Most pages have a little over one node for each tag. A good guess spares them a growing array.
     let tags = memchr::memchr_iter(b'<', html.as_bytes()).count();
     let tree = TreeBuilder::new(Sink::new((tags + tags / 4 + 8).min(MAX_NODES)), Default::default());
@@ -67,7 +67,7 @@ pub(super) fn embed_fragment(html: &str, scope: u32, builder: &mut Builder) -> R
 fn embed(
     html: &str,
     builder: &mut Builder,
-    lay_out: impl FnOnce(Linked, &mut Builder) -> Result<(), DomError>,
+    lay_out: impl FnOnce(LinkedTree, &mut Builder) -> Result<(), DomError>,
 ) -> Result<(), DomError> {
     if builder.embedding < MAX_EMBEDDING {
         builder.embedding += 1;
@@ -80,24 +80,27 @@ fn embed(
 /// The children of a shadow host, last first, by the slot that they ask for.
 struct Host {
     slotted: HashMap<String, Vec<usize>>,
-    outer: Place,
+    outer: TreeScope,
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct TreeScope {
     scope: u32,
     host: Option<usize>,
 }
 
 /// Appends the children of `parent`, putting shadow roots in place of their hosts' children.
-fn lay_out(mut tree: Linked, parent: usize, scope: u32, builder: &mut Builder) -> Result<(), DomError> {
-    fn steps(backwards: impl IntoIterator<Item = usize>, place: Place) -> impl Iterator<Item = Option<(usize, Place)>> {
+fn lay_out(mut tree: LinkedTree, parent: usize, scope: u32, builder: &mut Builder) -> Result<(), DomError> {
+    fn steps(
+        backwards: impl IntoIterator<Item = usize>,
+        place: TreeScope,
+    ) -> impl Iterator<Item = Option<(usize, TreeScope)>> {
         backwards.into_iter().map(move |child| Some((child, place)))
     }
     let has_shadow_roots = (0..tree.nodes.len()).any(|id| is_shadow_root(&tree, id));
     let mut hosts: Vec<Host> = Vec::new();
     // `None` closes the innermost element.
-    let mut work: Vec<_> = steps(tree.children_backwards(parent), Place { scope, host: None }).collect();
+    let mut work: Vec<_> = steps(tree.children_backwards(parent), TreeScope { scope, host: None }).collect();
     while let Some(step) = work.pop() {
         let Some((id, place)) = step else {
             builder.close();
@@ -136,7 +139,7 @@ fn lay_out(mut tree: Linked, parent: usize, scope: u32, builder: &mut Builder) -
                 for child in children().filter(|child| *child != root) {
                     slotted.entry(tree.attr(child, "slot").unwrap_or("").to_owned()).or_default().push(child);
                 }
-                let inner = Place { scope: builder.new_scope(), host: Some(hosts.len()) };
+                let inner = TreeScope { scope: builder.new_scope(), host: Some(hosts.len()) };
                 hosts.push(Host { slotted, outer: place });
                 work.extend(steps(tree.children_backwards(root), inner));
             }
@@ -146,7 +149,7 @@ fn lay_out(mut tree: Linked, parent: usize, scope: u32, builder: &mut Builder) -
     Ok(())
 }
 
-fn is_shadow_root(tree: &Linked, id: usize) -> bool {
+fn is_shadow_root(tree: &LinkedTree, id: usize) -> bool {
     tree.nodes[id].name == local_name!("template")
         && tree.attr(id, "shadowrootmode").or(tree.attr(id, "shadowroot")).is_some()
 }

@@ -14,28 +14,28 @@ use super::linked::Sink;
 use crate::budget::checkpoint;
 use crate::dom::DomError;
 
-/// A repeat of a later attribute stays, so that the check is not quadratic. The first of the two still counts.
+/// Only this many attributes are checked for duplicates, to avoid quadratic time. Look-ups find the first anyway.
 const CHECKED_FOR_REPEATS: usize = 64;
 
 pub fn feed(html: &str, tree: &TreeBuilder<u32, Sink>) -> Result<(), DomError> {
     let html = html.strip_prefix('\u{FEFF}').unwrap_or(html);
-    let relay = Relay {
+    let emitter = TreeEmitter {
         source: Source { bytes: html.as_bytes(), shared: html.into() },
         tree,
-        text: Piece::default(),
+        text: TextBuffer::default(),
         tag: Vec::new(),
         is_end_tag: false,
         is_self_closing: false,
         last_start_tag: Vec::new(),
         attributes: Vec::new(),
         attribute: Vec::new(),
-        value: Piece::default(),
+        value: TextBuffer::default(),
         names: HashMap::default(),
         doctype: Default::default(),
         forces_quirks: false,
         refusal: None,
     };
-    Tokenizer::new_with_emitter(html, relay).flatten().next().map_or(Ok(()), Err)
+    Tokenizer::new_with_emitter(html, emitter).flatten().next().map_or(Ok(()), Err)
 }
 
 struct Source<'a> {
@@ -45,12 +45,12 @@ struct Source<'a> {
 
 /// Text that is a span of the source for as long as no entity or line ending has changed it. Most is never copied.
 #[derive(Default)]
-struct Piece {
+struct TextBuffer {
     span: Range<usize>,
     changed: Vec<u8>,
 }
 
-impl Piece {
+impl TextBuffer {
     #[inline]
     fn push(&mut self, bytes: &[u8], source: &Source) {
         if self.changed.is_empty() {
@@ -90,17 +90,17 @@ fn intern(name: &[u8], known: &mut HashMap<Box<[u8]>, LocalName>) -> LocalName {
     })
 }
 
-struct Relay<'a> {
+struct TreeEmitter<'a> {
     source: Source<'a>,
     tree: &'a TreeBuilder<u32, Sink>,
-    text: Piece,
+    text: TextBuffer,
     tag: Vec<u8>,
     is_end_tag: bool,
     is_self_closing: bool,
     last_start_tag: Vec<u8>,
     attributes: Vec<Attribute>,
     attribute: Vec<u8>,
-    value: Piece,
+    value: TextBuffer,
     names: HashMap<Box<[u8]>, LocalName>,
     /// Its name, public id and system id, which decide how a table closes a paragraph.
     doctype: [Option<Vec<u8>>; 3],
@@ -108,7 +108,7 @@ struct Relay<'a> {
     refusal: Option<DomError>,
 }
 
-impl Relay<'_> {
+impl TreeEmitter<'_> {
     fn send(&mut self, token: Token) -> Option<State> {
         checkpoint();
         let next = self.tree.process_token(token, 1);
@@ -151,8 +151,8 @@ impl Relay<'_> {
     }
 }
 
-impl Emitter for Relay<'_> {
-    /// The tokenizer stops only to give up.
+impl Emitter for TreeEmitter<'_> {
+    /// The tokenizer yields only when parsing must be abandoned.
     type Token = DomError;
 
     fn pop_token(&mut self) -> Option<DomError> {

@@ -116,7 +116,7 @@ impl Selector {
         self.parsed.specificity()
     }
 
-    /// Whether it asks for nothing but one id, class or tag, so that its key is proof of a match.
+    /// Whether it is a single id, class or tag, so that any element with its key matches.
     fn is_only_its_key(&self) -> bool {
         let parts = self.parsed.iter_raw_match_order().as_slice();
         matches!(parts, [Component::ID(_) | Component::Class(_) | Component::LocalName(_)])

@@ -1,23 +1,23 @@
-//! The second look: what the first scores say about a block's neighbours, containers and look-alikes.
+//! Features for the second round: the first round's scores of a block's neighbours, containers and similar blocks.
 
 use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 
 use super::features::{distance, ratio};
-use super::layout::{Layout, Within};
 use super::row::CONTEXT_FEATURES;
+use super::segments::{Segments, Within};
 
 const CONFIDENT: f32 = 0.7;
 
 /// The last columns of each block, from the first round's `scores`.
-pub fn context_features(layout: &Layout, scores: &[f32]) -> impl Iterator<Item = [f32; CONTEXT_FEATURES]> {
-    let blocks = &layout.blocks;
-    let words = layout.totals(|_, block| block.words as f32);
-    let expected = layout.totals(|index, block| scores[index] * block.words as f32);
+pub fn context_features(segments: &Segments, scores: &[f32]) -> impl Iterator<Item = [f32; CONTEXT_FEATURES]> {
+    let blocks = &segments.blocks;
+    let words = segments.totals(|_, block| block.words as f32);
+    let expected = segments.totals(|index, block| scores[index] * block.words as f32);
     let fit = |range: &Range<usize>| ratio(2.0 * expected.over(range), words.over(range) + expected.all());
     let best =
-        layout.groups.iter().map(|group| &group.blocks).max_by(|a, b| fit(a).total_cmp(&fit(b))).unwrap_or(&(0..0));
+        segments.groups.iter().map(|group| &group.blocks).max_by(|a, b| fit(a).total_cmp(&fit(b))).unwrap_or(&(0..0));
     let best_fit = fit(best);
 
     let mut paths: HashMap<u32, (f32, f32)> = HashMap::new();
@@ -31,7 +31,7 @@ pub fn context_features(layout: &Layout, scores: &[f32]) -> impl Iterator<Item =
         let (sum, count) = parts.entry(block.part).or_default();
         (*sum, *count) = (*sum + score, *count + 1.0);
     }
-    let title = layout.title.unwrap_or(0);
+    let title = segments.title.unwrap_or(0);
     let highest = blocks.iter().zip(scores).filter(|(it, _)| it.words >= 8).fold(0.0, |best, (_, it)| it.max(best));
     let indexes = |test: &dyn Fn(usize) -> bool| (0..blocks.len()).filter(|index| test(*index)).collect::<Vec<_>>();
     let written = indexes(&|index| blocks[index].words > 0);
@@ -54,13 +54,13 @@ pub fn context_features(layout: &Layout, scores: &[f32]) -> impl Iterator<Item =
         };
         let section_start = if block.is_within(Within::Heading) { Some(index) } else { beside(&headings, index, -1) };
         let section = section_start.unwrap_or(0)..beside(&headings, index, 1).unwrap_or(blocks.len());
-        let mut around = layout.around(block).map(|group| &layout.groups[group].blocks);
+        let mut around = segments.around(block).map(|group| &segments.groups[group].blocks);
         let levels: [&Range<usize>; 4] = std::array::from_fn(|_| around.next().unwrap_or(&(0..usize::MAX)));
         let (path_sum, path_weight) = paths[&block.path];
-        let group = &layout.groups[block.group];
-        let region = &layout.groups[group.region].blocks;
-        let record = group.record.map(|id| &layout.groups[id]);
-        let run = record.and_then(|record| record.parent).map(|id| &layout.groups[id].blocks);
+        let group = &segments.groups[block.group];
+        let region = &segments.groups[group.region].blocks;
+        let record = group.record.map(|id| &segments.groups[id]);
+        let run = record.and_then(|record| record.parent).map(|id| &segments.groups[id].blocks);
         [
             scores[index],
             score_at(-1),

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use super::layout::{Block, KINDS_WITHIN, Kind, Layout, Totals, Within};
 use super::names::{ROLES, Role};
 use super::row::{GROUP, GROUPS, LEVELS, NEIGHBOUR, OWN, PAGE, PLACE, Row};
+use super::segments::{Block, KINDS_WITHIN, Kind, Segments, Totals, Within};
 use super::term::term;
-use crate::extract::Visible;
+use crate::extract::VisiblePage;
 use crate::text::{pattern, words};
 
 pub fn ratio(part: f32, whole: f32) -> f32 {
@@ -21,7 +21,7 @@ fn share(part: usize, whole: usize) -> f32 {
 
 /// Counts of characters that mean the same in every script.
 #[derive(Default, Clone, Copy)]
-struct Marks {
+struct CharacterCounts {
     characters: usize,
     commas: usize,
     stops: usize,
@@ -31,7 +31,7 @@ struct Marks {
     symbols: usize,
 }
 
-impl Marks {
+impl CharacterCounts {
     fn of(text: &str) -> Self {
         let mut marks = Self::default();
         for character in text.chars().filter(|it| !it.is_whitespace()) {
@@ -73,27 +73,27 @@ struct Sums {
 }
 
 /// One row for each block, with the first [`PAGE_FEATURES`](super::PAGE_FEATURES) columns filled.
-pub fn page_features<'a>(page: &'a Visible, layout: &'a Layout) -> impl Iterator<Item = Row> + 'a {
-    let blocks = &layout.blocks;
-    let marks: Vec<Marks> = blocks.iter().map(|block| Marks::of(&block.text)).collect();
+pub fn page_features<'a>(page: &'a VisiblePage, segments: &'a Segments) -> impl Iterator<Item = Row> + 'a {
+    let blocks = &segments.blocks;
+    let marks: Vec<CharacterCounts> = blocks.iter().map(|block| CharacterCounts::of(&block.text)).collect();
     let sums = Sums {
-        words: layout.totals(|_, block| block.words as f32),
-        link_words: layout.totals(|_, block| block.link_words as f32),
-        prose: layout.totals(|_, block| prose(block)),
-        images: layout.totals(|_, block| block.images as f32),
-        headings: layout.totals(|_, block| f32::from(block.is_within(Within::Heading))),
-        prices: layout.totals(|index, block| f32::from(marks[index].currencies > 0 && block.words < 12)),
+        words: segments.totals(|_, block| block.words as f32),
+        link_words: segments.totals(|_, block| block.link_words as f32),
+        prose: segments.totals(|_, block| prose(block)),
+        images: segments.totals(|_, block| block.images as f32),
+        headings: segments.totals(|_, block| f32::from(block.is_within(Within::Heading))),
+        prices: segments.totals(|index, block| f32::from(marks[index].currencies > 0 && block.words < 12)),
     };
-    let readability = readability_scores(layout, &marks, &sums);
+    let readability = readability_scores(segments, &marks, &sums);
     let best = (0..readability.len()).max_by(|a, b| readability[*a].total_cmp(&readability[*b]));
     let (best_blocks, best_score) =
-        best.map_or((0..0, 0.0), |best| (layout.groups[best].blocks.clone(), readability[best]));
-    let groups: Vec<[f32; GROUP]> = (0..layout.groups.len())
-        .map(|id| group_features(layout, id, &sums, ratio(readability[id], best_score)))
+        best.map_or((0..0, 0.0), |best| (segments.groups[best].blocks.clone(), readability[best]));
+    let groups: Vec<[f32; GROUP]> = (0..segments.groups.len())
+        .map(|id| group_features(segments, id, &sums, ratio(readability[id], best_score)))
         .collect();
-    let roles = role_sizes(layout, &sums.words);
-    let whole = whole_page(page, layout, &sums, &best_blocks, &roles);
-    let (topic, echoes) = (Topic::of(page, layout), echoes(blocks));
+    let roles = role_sizes(segments, &sums.words);
+    let whole = whole_page(page, segments, &sums, &best_blocks, &roles);
+    let (topic, echoes) = (Topic::of(page, segments), echoes(blocks));
 
     let mut repeats: HashMap<&[u32], usize> = HashMap::with_capacity(blocks.len());
     let mut paths: HashMap<u32, [usize; 3]> = HashMap::new();
@@ -104,10 +104,11 @@ pub fn page_features<'a>(page: &'a Visible, layout: &'a Layout) -> impl Iterator
         *path = [path[0] + 1, path[1] + block.words, path[2] + block.link_words];
     }
 
-    let title = layout.title.unwrap_or(0);
-    let with_title = layout.nearest_around(|group| group.blocks.contains(&title));
-    let named =
-        |role: Role| layout.totals(|_, block| f32::from(roles[block.group][role as usize] < 0.5) * block.words as f32);
+    let title = segments.title.unwrap_or(0);
+    let with_title = segments.nearest_around(|group| group.blocks.contains(&title));
+    let named = |role: Role| {
+        segments.totals(|_, block| f32::from(roles[block.group][role as usize] < 0.5) * block.words as f32)
+    };
     // Once the comments or the reviews have begun, little content follows.
     let endings = [Role::Comment, Role::Review, Role::Related].map(named);
     let mut last_heading: Option<usize> = None;
@@ -138,7 +139,7 @@ pub fn page_features<'a>(page: &'a Visible, layout: &'a Layout) -> impl Iterator
             f32::from(owner.has_attr("class")),
             repeats[&*block.terms] as f32,
             earlier[index] as f32,
-            layout.groups[block.group].alike as f32,
+            segments.groups[block.group].alike as f32,
             echoes[index][0],
             echoes[index][1],
         ];
@@ -150,7 +151,7 @@ pub fn page_features<'a>(page: &'a Visible, layout: &'a Layout) -> impl Iterator
             share(index, blocks.len()),
             ratio(sums.prose.over(&(0..index)), sums.prose.all()),
             ratio(sums.words.over(&(index + 1..usize::MAX)), sums.words.all()),
-            if layout.title.is_some() { index as f32 - title as f32 } else { -1e6 },
+            if segments.title.is_some() { index as f32 - title as f32 } else { -1e6 },
             with_title.map_or(-1.0, |(_, level)| level as f32),
             with_title.map_or(1.0, |(group, _)| ratio(sums.words.over(&group.blocks), sums.words.all())),
             block.depth as f32 - blocks[best_blocks.start].depth as f32,
@@ -185,8 +186,8 @@ pub fn page_features<'a>(page: &'a Visible, layout: &'a Layout) -> impl Iterator
             [words, ratio(sums.link_words.over(window), words), sums.headings.over(window), sums.images.over(window)]
         });
         let within: [f32; KINDS_WITHIN] = std::array::from_fn(|bit| f32::from(block.within & (1 << bit) != 0));
-        let group = &layout.groups[block.group];
-        let levels = layout.around(block).map(Some).chain(std::iter::repeat(None)).take(LEVELS);
+        let group = &segments.groups[block.group];
+        let levels = segments.around(block).map(Some).chain(std::iter::repeat(None)).take(LEVELS);
         let mut levels = levels.chain([group.record, Some(group.region)]);
         let around: [_; GROUPS] =
             std::array::from_fn(|_| levels.next().flatten().map_or([-1.0; GROUP], |id| groups[id]));
@@ -201,7 +202,7 @@ pub fn page_features<'a>(page: &'a Visible, layout: &'a Layout) -> impl Iterator
 fn echoes(blocks: &[Block]) -> Vec<[f32; 2]> {
     fn phrases(block: &Block) -> impl Iterator<Item = u32> {
         let hashes = block.terms.windows(3).map(|it| it[0] ^ it[1].rotate_left(11) ^ it[2].rotate_left(22));
-        // The same half of all phrases everywhere, which halves the work.
+        // Sample half of the phrases by their hash, so that every block samples the same ones.
         hashes.filter(|hash| hash & 16 == 0)
     }
     let mut spans: HashMap<u32, (u32, u32)> = HashMap::with_capacity(blocks.iter().map(|it| it.words / 2).sum());
@@ -224,20 +225,20 @@ pub fn distance(index: usize, range: &Range<usize>) -> f32 {
 }
 
 /// The idea of Mozilla's Readability: paragraphs vote for the containers just above them.
-fn readability_scores(layout: &Layout, marks: &[Marks], sums: &Sums) -> Vec<f32> {
-    let mut scores = vec![0.0; layout.groups.len()];
-    for (block, marks) in layout.blocks.iter().zip(marks).filter(|(block, _)| block.words >= 6) {
+fn readability_scores(segments: &Segments, marks: &[CharacterCounts], sums: &Sums) -> Vec<f32> {
+    let mut scores = vec![0.0; segments.groups.len()];
+    for (block, marks) in segments.blocks.iter().zip(marks).filter(|(block, _)| block.words >= 6) {
         let vote = 1.0 + marks.commas.min(10) as f32 + (block.words as f32 / 18.0).min(3.0);
-        layout.around(block).zip([1.0, 0.5, 0.17, 0.11]).for_each(|(group, weight)| scores[group] += vote * weight);
+        segments.around(block).zip([1.0, 0.5, 0.17, 0.11]).for_each(|(group, weight)| scores[group] += vote * weight);
     }
-    for (score, group) in scores.iter_mut().zip(&layout.groups) {
+    for (score, group) in scores.iter_mut().zip(&segments.groups) {
         *score *= 1.0 - ratio(sums.link_words.over(&group.blocks), sums.words.over(&group.blocks));
     }
     scores
 }
 
-fn group_features(layout: &Layout, id: usize, sums: &Sums, readability: f32) -> [f32; GROUP] {
-    let group = &layout.groups[id];
+fn group_features(segments: &Segments, id: usize, sums: &Sums, readability: f32) -> [f32; GROUP] {
+    let group = &segments.groups[id];
     let (words, count) = (sums.words.over(&group.blocks), group.blocks.len() as f32);
     [
         count,
@@ -254,10 +255,11 @@ fn group_features(layout: &Layout, id: usize, sums: &Sums, readability: f32) -> 
     ]
 }
 
-/// For each group and role, the share of the page in the nearest group with that role: a wrapper's name means little.
-fn role_sizes(layout: &Layout, words: &Totals) -> Vec<[f32; ROLES]> {
-    let mut sizes = vec![[2.0; ROLES]; layout.groups.len()];
-    for (id, group) in layout.groups.iter().enumerate().rev() {
+/// For each group and role, the share of the page in the nearest group with that role. A large share suggests a
+/// wrapper, whose name says little.
+fn role_sizes(segments: &Segments, words: &Totals) -> Vec<[f32; ROLES]> {
+    let mut sizes = vec![[2.0; ROLES]; segments.groups.len()];
+    for (id, group) in segments.groups.iter().enumerate().rev() {
         let (outer, has) = (sizes[group.parent.unwrap_or(id)], group.roles.each());
         let size = ratio(words.over(&group.blocks), words.all());
         sizes[id] = std::array::from_fn(|role| if has[role] { size } else { outer[role] });
@@ -266,20 +268,20 @@ fn role_sizes(layout: &Layout, words: &Totals) -> Vec<[f32; ROLES]> {
 }
 
 fn whole_page(
-    page: &Visible,
-    layout: &Layout,
+    page: &VisiblePage,
+    segments: &Segments,
     sums: &Sums,
     best: &Range<usize>,
     roles: &[[f32; ROLES]],
 ) -> [f32; PAGE] {
     let named = |role: Role| {
-        let blocks = layout.blocks.iter().filter(|block| roles[block.group][role as usize] < 0.9);
+        let blocks = segments.blocks.iter().filter(|block| roles[block.group][role as usize] < 0.9);
         ratio(blocks.map(|block| block.words as f32).sum(), sums.words.all())
     };
     let address = &page.base[url::Position::BeforeHost..url::Position::AfterPath];
     let words = sums.words.all();
     let inside =
-        |kind| ratio(layout.totals(|_, it| if it.is_within(kind) { it.words as f32 } else { 0.0 }).all(), words);
+        |kind| ratio(segments.totals(|_, it| if it.is_within(kind) { it.words as f32 } else { 0.0 }).all(), words);
     let declares = |names: &[&str]| f32::from(page.metadata.declares(names));
     [
         words,
@@ -291,7 +293,7 @@ fn whole_page(
         inside(Within::Main),
         inside(Within::Article),
         inside(Within::Code),
-        layout.totals(|_, it| f32::from(it.touches & (1 << Within::Time as u32) != 0)).all(),
+        segments.totals(|_, it| f32::from(it.touches & (1 << Within::Time as u32) != 0)).all(),
         declares(&["article", "blogposting"]),
         declares(&["product"]),
         declares(&["discussion", "qapage"]),
@@ -301,7 +303,7 @@ fn whole_page(
         named(Role::Product),
         named(Role::Filter),
         named(Role::Review),
-        sums.prices.over(&layout.title.map_or(0..0, |title| title..title + 15)),
+        sums.prices.over(&segments.title.map_or(0..0, |title| title..title + 15)),
         f32::from(pattern!("(?i-u)forum|thread|topic|discuss|community|/t/|/questions/").is_match(address)),
         f32::from(pattern!("(?i-u)/(?:products?|p|dp|item)/").is_match(address)),
         address.split('/').filter(|part| !part.is_empty()).count() as f32,
@@ -319,16 +321,16 @@ struct Topic {
 }
 
 impl Topic {
-    fn of(page: &Visible, layout: &Layout) -> Self {
+    fn of(page: &VisiblePage, segments: &Segments) -> Self {
         let metadata = &page.metadata;
         let declared: Vec<u32> = words(&metadata.description).chain(words(&metadata.declared_text)).map(term).collect();
         let mut topic = Self {
             title: words(&metadata.title).map(term).collect(),
             declared: declared.windows(2).map(|pair| (pair[0], pair[1])).collect(),
-            spread: HashMap::with_capacity(layout.blocks.iter().map(prose).sum::<f32>().min(9e3) as usize / 3),
+            spread: HashMap::with_capacity(segments.blocks.iter().map(prose).sum::<f32>().min(9e3) as usize / 3),
             prose_blocks: 0,
         };
-        for (index, block) in layout.blocks.iter().enumerate().filter(|(_, block)| prose(block) > 0.0) {
+        for (index, block) in segments.blocks.iter().enumerate().filter(|(_, block)| prose(block) > 0.0) {
             topic.prose_blocks += 1;
             for term in &block.terms {
                 let (count, last) = topic.spread.entry(*term).or_insert((0, usize::MAX));
@@ -341,7 +343,7 @@ impl Topic {
     fn overlap(&self, block: &Block) -> [f32; 3] {
         let sample = &block.terms[..block.terms.len().min(60)];
         let own = u32::from(prose(block) > 0.0);
-        // Words that nearly every paragraph has are grammar, not topic.
+        // Words in nearly every paragraph are stop words, and say nothing of the topic.
         let topical = own + 1..=own + 1 + self.prose_blocks / 3;
         [
             share(sample.iter().filter(|term| self.title.contains(term)).count(), sample.len()),

@@ -3,12 +3,12 @@
 mod context;
 mod features;
 mod forest;
-mod layout;
 mod lexicon;
 mod model;
 mod names;
 mod network;
 mod row;
+mod segments;
 mod structure;
 mod term;
 #[cfg(test)]
@@ -20,14 +20,14 @@ use serde::Serialize;
 pub use context::context_features;
 pub use features::page_features;
 pub use forest::{DEPTH, Forest, Tree};
-pub use layout::{Block, Layout};
 pub use lexicon::{Lexicon, word_terms};
 pub use model::{Model, Round, probability};
 pub use network::{HIDDEN, Input, Layer, Network};
 pub use row::{CONTEXT_FEATURES, FEATURES, LEXICON_FEATURES, PAGE_FEATURES, Row};
+pub use segments::{Block, Segments};
 pub use term::term;
 
-use super::Visible;
+use super::VisiblePage;
 use crate::text::shortened;
 
 /// Why one block was kept or dropped.
@@ -44,12 +44,12 @@ pub struct Decision {
 }
 
 /// Removes all but the main content.
-pub(super) fn keep_main(page: &mut Visible, model: &Model, explain: bool) -> Vec<Decision> {
-    let layout = Layout::of(page);
-    let scores = model.scores(page, &layout);
-    let choices = structure::choose(page, &layout, &scores);
+pub(super) fn keep_main(page: &mut VisiblePage, model: &Model, explain: bool) -> Vec<Decision> {
+    let segments = Segments::of(page);
+    let scores = model.scores(page, &segments);
+    let choices = structure::choose(page, &segments, &scores);
     let mut decisions = Vec::new();
-    for ((block, score), choice) in layout.blocks.iter().zip(scores).zip(choices) {
+    for ((block, score), choice) in segments.blocks.iter().zip(scores).zip(choices) {
         let owner = page.dom.node(block.owner);
         if explain {
             let class = owner.classes().next().map(|class| format!(".{class}")).unwrap_or_default();

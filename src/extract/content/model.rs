@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use super::context::context_features;
 use super::features::page_features;
 use super::forest::{Forest, Tree};
-use super::layout::Layout;
 use super::lexicon::Lexicon;
 use super::network::{Input, Network};
 use super::row::{FEATURES, Row};
-use crate::extract::Visible;
+use super::segments::Segments;
+use crate::extract::VisiblePage;
 
 /// A row is many times the size of its block's markup. So those of a page with more blocks are made again for the
 /// second round, and not kept.
@@ -44,15 +44,18 @@ impl Round {
         words.extend(inputs.chain(network.biases).chain(network.output).map(f32::to_bits));
     }
 
-    fn read(words: &mut Words) -> Option<Self> {
-        let tree = |words: &mut Words| {
-            Some(Tree { splits: words.array(|it| Some((it.whole()?, it.real()?)))?, leaves: words.array(Words::real)? })
+    fn read(words: &mut Decoder) -> Option<Self> {
+        let tree = |words: &mut Decoder| {
+            Some(Tree {
+                splits: words.array(|it| Some((it.integer()?, it.float()?)))?,
+                leaves: words.array(Decoder::float)?,
+            })
         };
-        let input = |words: &mut Words| {
-            Some(Input { scale: words.real()?, centre: words.real()?, weights: words.array(Words::real)? })
+        let input = |words: &mut Decoder| {
+            Some(Input { scale: words.float()?, centre: words.float()?, weights: words.array(Decoder::float)? })
         };
         let (forest, inputs) = (Forest(words.list(tree)?), words.list(input)?);
-        let network = Network { inputs, biases: words.array(Words::real)?, output: words.array(Words::real)? };
+        let network = Network { inputs, biases: words.array(Decoder::float)?, output: words.array(Decoder::float)? };
         Some(Self { forest, network })
     }
 }
@@ -73,14 +76,14 @@ impl Model {
     }
 
     /// For each block, the probability that it is content.
-    pub fn scores(&self, page: &Visible, layout: &Layout) -> Vec<f32> {
-        let (count, lookup) = (layout.blocks.len(), |term| self.lexicon.0.get(&term).copied());
+    pub fn scores(&self, page: &VisiblePage, segments: &Segments) -> Vec<f32> {
+        let (count, lookup) = (segments.blocks.len(), |term| self.lexicon.0.get(&term).copied());
         let mut batch = Vec::with_capacity(count.min(ROWS_AT_ONCE));
         let mut each_batch = |score: &mut dyn FnMut(&mut [Row])| {
             if batch.len() == count {
                 return score(&mut batch);
             }
-            let parts = page_features(page, layout).zip(Lexicon::features(layout, lookup, lookup));
+            let parts = page_features(page, segments).zip(Lexicon::features(segments, lookup, lookup));
             let mut rows = parts.map(|(row, lexicon)| row.with_lexicon(lexicon));
             for _ in 0..count.div_ceil(ROWS_AT_ONCE) {
                 batch.clear();
@@ -90,7 +93,7 @@ impl Model {
         };
         let (mut first, mut second) = (Vec::with_capacity(count), Vec::with_capacity(count));
         each_batch(&mut |rows| first.extend(self.first.scores(rows)));
-        let mut context = context_features(layout, &first);
+        let mut context = context_features(segments, &first);
         each_batch(&mut |rows| {
             rows.iter_mut().zip(&mut context).for_each(|(row, values)| row.set_context(values));
             second.extend(self.second.scores(rows));
@@ -110,26 +113,26 @@ impl Model {
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let words = &mut Words(bytes.as_chunks().0);
-        words.whole().filter(|features| *features as usize == FEATURES)?;
-        let lexicon = Lexicon(words.list(|it| Some((it.whole()?, it.real()?)))?.into_iter().collect());
+        let words = &mut Decoder(bytes.as_chunks().0);
+        words.integer().filter(|features| *features as usize == FEATURES)?;
+        let lexicon = Lexicon(words.list(|it| Some((it.integer()?, it.float()?)))?.into_iter().collect());
         Some(Self { lexicon, first: Round::read(words)?, second: Round::read(words)? })
     }
 }
 
-struct Words<'a>(&'a [[u8; 4]]);
+struct Decoder<'a>(&'a [[u8; 4]]);
 
-impl Words<'_> {
-    fn whole(&mut self) -> Option<u32> {
+impl Decoder<'_> {
+    fn integer(&mut self) -> Option<u32> {
         self.0.split_off_first().map(|word| u32::from_le_bytes(*word))
     }
 
-    fn real(&mut self) -> Option<f32> {
-        self.whole().map(f32::from_bits)
+    fn float(&mut self) -> Option<f32> {
+        self.integer().map(f32::from_bits)
     }
 
     fn list<T>(&mut self, read: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
-        (0..self.whole()?).map(|_| read(self)).collect()
+        (0..self.integer()?).map(|_| read(self)).collect()
     }
 
     fn array<T, const N: usize>(&mut self, read: impl Fn(&mut Self) -> Option<T>) -> Option<[T; N]> {

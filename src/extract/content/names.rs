@@ -111,7 +111,7 @@ impl Roles {
 /// Adds a term for each word in the element's names, split at punctuation and at capitals.
 pub fn add_names(element: Node, terms: &mut Vec<u32>) {
     let tag = element.name();
-    // The id of a section or a heading spells its subject, which may well be menus or sharing.
+    // The id of a section or a heading is its subject, not its role: a section about menus is not a menu.
     let is_anchor =
         (matches!(tag, "section" | "dt") && !element.has_attr("class")) || element.heading_level().is_some();
     let is_name = |(name, value): &(&str, &str)| match *name {

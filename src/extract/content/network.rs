@@ -5,7 +5,7 @@ use super::row::{FEATURES, Row};
 pub const HIDDEN: usize = 32;
 pub type Layer = [f32; HIDDEN];
 
-/// One feature's way into the hidden layer.
+/// How one feature is normalised, and its weights in the hidden layer.
 #[derive(Clone)]
 pub struct Input {
     /// The size of a usual value.
@@ -49,7 +49,7 @@ impl Network {
         hidden.iter().zip(&self.output).map(|(unit, weight)| unit * weight).sum()
     }
 
-    /// Half of a row is zeros, so each row starts from the sums for a row of zeros.
+    /// Half of the features are zero, so start from the sums for an all-zero row and add only the others.
     pub fn log_odds(&self, rows: &[Row]) -> Vec<f32> {
         let mut at_zero = self.biases;
         self.inputs.iter().for_each(|input| input.add(input.squash(0.0), &mut at_zero));

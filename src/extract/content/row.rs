@@ -1,8 +1,9 @@
 //! The features of one block, and how many columns each kind of feature has.
 
-use super::layout::KINDS_WITHIN;
 use super::names::ROLES;
+use super::segments::KINDS_WITHIN;
 
+// The columns of `page_features`: for the block itself, its position, each neighbour, each group and the page.
 pub const OWN: usize = 25;
 pub const PLACE: usize = 23;
 pub const NEIGHBOUR: usize = 4;

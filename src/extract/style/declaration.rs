@@ -1,4 +1,4 @@
-//! CSS declarations, reduced to the facts that extraction needs.
+//! CSS declarations, reduced to the effects that extraction needs.
 
 use cssparser::{Parser, Token};
 
@@ -20,7 +20,7 @@ pub enum Display {
     Grid,
 }
 
-/// Yes-or-no facts. A later declaration of the same property clears what an earlier one set.
+/// Boolean parts of a style. A later declaration of the same property clears what an earlier one set.
 #[derive(Debug, Clone, Copy)]
 pub enum Flag {
     Positioned,
@@ -67,8 +67,9 @@ pub enum Flag {
     Unselectable,
 }
 
+/// One change that a declaration makes to a [`Style`].
 #[derive(Debug, Clone, Copy)]
-pub enum Fact {
+pub enum Effect {
     Flag(Flag, bool),
     Display(Display),
     Visible(bool),
@@ -80,7 +81,7 @@ pub enum Fact {
     KeepsLines(bool),
 }
 
-impl Fact {
+impl Effect {
     /// Whether applying `self` leaves no trace of `earlier`.
     pub fn replaces(&self, earlier: &Self) -> bool {
         match (self, earlier) {
@@ -113,23 +114,23 @@ impl Style {
         flags.iter().any(|&flag| self.has(flag))
     }
 
-    pub fn apply(&mut self, fact: Fact) {
-        match fact {
-            Fact::Flag(flag, on) => self.flags = self.flags & !(1 << flag as u32) | u64::from(on) << flag as u32,
-            Fact::Display(display) => self.display = display,
-            Fact::Visible(visible) => self.visible = Some(visible),
-            Fact::Opacity(opacity) => self.opacity = Some(opacity),
-            Fact::FontSize(size) => self.font_size = Some(size),
-            Fact::Color(paint) => self.color = Some(paint),
-            Fact::FillColor(paint) => self.fill_color = Some(paint),
-            Fact::Background(paint) => self.background = Some(paint),
-            Fact::KeepsLines(keeps) => self.keeps_lines = Some(keeps),
+    pub fn apply(&mut self, effect: Effect) {
+        match effect {
+            Effect::Flag(flag, on) => self.flags = self.flags & !(1 << flag as u32) | u64::from(on) << flag as u32,
+            Effect::Display(display) => self.display = display,
+            Effect::Visible(visible) => self.visible = Some(visible),
+            Effect::Opacity(opacity) => self.opacity = Some(opacity),
+            Effect::FontSize(size) => self.font_size = Some(size),
+            Effect::Color(paint) => self.color = Some(paint),
+            Effect::FillColor(paint) => self.fill_color = Some(paint),
+            Effect::Background(paint) => self.background = Some(paint),
+            Effect::KeepsLines(keeps) => self.keeps_lines = Some(keeps),
         }
     }
 }
 
 /// Appends what `property: value` says. `property` is in lower case.
-pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
+pub fn read(property: &str, value: &str, effects: &mut Vec<Effect>) {
     let lone_term = value.strip_prefix("calc(").and_then(|rest| rest.trim_end().strip_suffix(')'));
     let value = lone_term.filter(|term| !term.trim().contains(' ')).unwrap_or(value);
     let input = &mut Parser::new(value);
@@ -141,7 +142,7 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
         None if matches!(&*keyword(), "inherit" | "unset") => Paint::CurrentColor,
         paint => paint.unwrap_or(Paint::Unknown),
     };
-    let mut flag = |flag, on| facts.push(Fact::Flag(flag, on));
+    let mut flag = |flag, on| effects.push(Effect::Flag(flag, on));
     match property {
         "position" => {
             let keyword = keyword();
@@ -151,7 +152,7 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
         }
         "left" | "inset-inline-start" | "top" | "inset" => {
             let offset = pixels(input).unwrap_or(0.0);
-            // Half a width is how boxes are centred; that many pixels is not.
+            // `-50%` is a usual way to centre a box, so only an offset in pixels gets the lower threshold.
             let is_before = offset <= if value.contains("px") { -500.0 } else { -FAR };
             match property {
                 "top" | "inset" => flag(Flag::FarTop, is_before),
@@ -215,30 +216,30 @@ pub fn read(property: &str, value: &str, facts: &mut Vec<Fact>) {
         "animation" | "animation-name" => flag(Flag::Animation, keyword() != "none"),
         "text-decoration" | "text-decoration-line" => flag(Flag::Struck, value.contains("line-through")),
         "user-select" | "-webkit-user-select" => flag(Flag::Unselectable, keyword() == "none"),
-        "display" => facts.extend(display(&keyword()).map(Fact::Display)),
+        "display" => effects.extend(display(&keyword()).map(Effect::Display)),
         "visibility" => match &*keyword() {
-            "hidden" | "collapse" => facts.push(Fact::Visible(false)),
-            "visible" | "initial" => facts.push(Fact::Visible(true)),
+            "hidden" | "collapse" => effects.push(Effect::Visible(false)),
+            "visible" | "initial" => effects.push(Effect::Visible(true)),
             _ => {}
         },
-        "opacity" => facts.push(Fact::Opacity(lengths(input).first().map_or(1.0, |it| it.pixels(1.0, 1.0)))),
-        "font-size" => facts.push(Fact::FontSize(font_size(input, value))),
+        "opacity" => effects.push(Effect::Opacity(lengths(input).first().map_or(1.0, |it| it.pixels(1.0, 1.0)))),
+        "font-size" => effects.push(Effect::FontSize(font_size(input, value))),
         "font" => {
             // The size is the first length that is not a weight.
             let is_weight = |it: &Length| matches!(it, Length::Pixels(weight) if *weight >= 100.0);
-            facts.extend(lengths(input).into_iter().find(|it| !is_weight(it)).map(Fact::FontSize));
+            effects.extend(lengths(input).into_iter().find(|it| !is_weight(it)).map(Effect::FontSize));
         }
         "color" => {
             let (color, word) = (paint(input), keyword());
             let is_known = word.is_empty() || pattern!("^(?:initial|revert|-webkit-)|text$").is_match(&word);
-            facts.extend((color != Paint::Unknown || is_known).then_some(Fact::Color(color)));
+            effects.extend((color != Paint::Unknown || is_known).then_some(Effect::Color(color)));
         }
-        "-webkit-text-fill-color" => facts.push(Fact::FillColor(paint(input))),
-        "background-color" => facts.push(Fact::Background(Paint::parse(input).unwrap_or(Paint::Unknown))),
-        "background" => background(input, facts),
+        "-webkit-text-fill-color" => effects.push(Effect::FillColor(paint(input))),
+        "background-color" => effects.push(Effect::Background(Paint::parse(input).unwrap_or(Paint::Unknown))),
+        "background" => background(input, effects),
         "white-space" | "white-space-collapse" => {
             let keyword = keyword();
-            facts.push(Fact::KeepsLines(keyword.starts_with("pre") || keyword == "break-spaces"));
+            effects.push(Effect::KeepsLines(keyword.starts_with("pre") || keyword == "break-spaces"));
         }
         _ => {}
     }
@@ -269,7 +270,7 @@ fn font_size(input: &mut Parser, value: &str) -> Length {
     input.next().ok().and_then(Length::from_token).unwrap_or(unknown)
 }
 
-fn background(input: &mut Parser, facts: &mut Vec<Fact>) {
+fn background(input: &mut Parser, effects: &mut Vec<Effect>) {
     let (mut color, mut image) = (Paint::TRANSPARENT, false);
     while !input.is_exhausted() {
         match Paint::parse(input) {
@@ -277,7 +278,7 @@ fn background(input: &mut Parser, facts: &mut Vec<Fact>) {
             None => image |= matches!(input.next(), Ok(Token::Function(_) | Token::UnquotedUrl(_))),
         }
     }
-    facts.extend([Fact::Background(color), Fact::Flag(Flag::BackgroundImage, image)]);
+    effects.extend([Effect::Background(color), Effect::Flag(Flag::BackgroundImage, image)]);
 }
 
 fn is_nothing(factor: &Length) -> bool {

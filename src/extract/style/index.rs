@@ -30,7 +30,7 @@ impl<'a> Names<'a> {
         Self(dom.all_elements().flat_map(|node| node.classes().chain(node.attr("id"))).collect())
     }
 
-    /// Errs towards yes: only a list without escapes, strings or brackets is judged.
+    /// May give a false yes: a list with escapes, strings or brackets always passes.
     fn could_match(&self, list: &str) -> bool {
         let is_used = |rest: &str| {
             let end = rest.find(|it: char| it.is_ascii() && !it.is_ascii_alphanumeric() && it != '-' && it != '_');

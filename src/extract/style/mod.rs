@@ -13,12 +13,12 @@ use foldhash::{HashMap, HashMapExt};
 pub use declaration::{Display, Flag, Style};
 pub use value::{Paint, ROOT_FONT_SIZE};
 
-use self::declaration::Fact;
+use self::declaration::Effect;
 use self::index::{Index, Indexed, Subject};
 use self::sheet::Declaration;
 use super::ExtractError;
 use crate::budget::checkpoint;
-use crate::dom::{self, Dimension, Dom, Matcher, Node, SelectorKey};
+use crate::dom::{Dimension, Dom, Facts, Matcher, Node, SelectorKey};
 use crate::text::pattern;
 
 /// The style of each node, by its id. Most nodes have none of their own, and share the first entry.
@@ -56,15 +56,15 @@ pub fn compute(dom: &Dom) -> Result<Styles, ExtractError> {
     let variables = Variables::of(rules.iter().flat_map(|(_, rule)| &rule.declarations).chain(&inline));
     let selectors = index::selectors(&rules, dom);
     let mut indexes: HashMap<u32, Index> = HashMap::new();
-    let facts: Vec<OnceCell<Facts>> = rules.iter().map(|_| OnceCell::new()).collect();
-    let facts_of = |it: &Indexed| facts[it.rule].get_or_init(|| variables.facts(&rules[it.rule].1.declarations));
+    let effects: Vec<OnceCell<Effects>> = rules.iter().map(|_| OnceCell::new()).collect();
+    let effects_of = |it: &Indexed| effects[it.rule].get_or_init(|| variables.effects(&rules[it.rule].1.declarations));
     // A selector with no class or id is tried on many elements, so it is worth asking first whether its rule says anything.
     let is_rare = |it: &Indexed| matches!(it.selector.key(), SelectorKey::Id(_) | SelectorKey::Class(_));
-    for indexed in selectors.iter().filter(|it| is_rare(it) || facts_of(it).matter_to(it.subject)) {
+    for indexed in selectors.iter().filter(|it| is_rare(it) || effects_of(it).matter_to(it.subject)) {
         indexes.entry(rules[indexed.rule].0).or_default().add(indexed);
     }
 
-    let mut own_facts: HashMap<&str, Facts> = HashMap::new();
+    let mut own_effects: HashMap<&str, Effects> = HashMap::new();
     let mut styles = Styles { of_node: vec![0; dom.node_count()], entries: vec![Style::default()] };
     let mut matcher = Matcher::default();
     let mut matched: Vec<&Indexed> = Vec::new();
@@ -82,16 +82,16 @@ pub fn compute(dom: &Dom) -> Result<Styles, ExtractError> {
 
         let mut style = Style::default();
         presentation::apply(node, &mut style);
-        if matched.iter().any(|it| it.subject == Subject::PseudoElement && facts_of(it).paints()) {
-            style.apply(Fact::Flag(Flag::Backdrop, true));
+        if matched.iter().any(|it| it.subject == Subject::PseudoElement && effects_of(it).paints()) {
+            style.apply(Effect::Flag(Flag::Backdrop, true));
         }
-        if matched.iter().any(|it| it.subject == Subject::WhenSwitched && facts_of(it).shows()) {
-            style.apply(Fact::Flag(Flag::Switchable, true));
+        if matched.iter().any(|it| it.subject == Subject::WhenSwitched && effects_of(it).shows()) {
+            style.apply(Effect::Flag(Flag::Switchable, true));
         }
         let own = Some(node.own_style()).filter(|block| !block.is_empty());
-        let own =
-            own.map(|block| &*own_facts.entry(block).or_insert_with(|| variables.facts(&sheet::declarations(block))));
-        let cascade = matched.iter().filter(|it| it.subject == Subject::Element).map(|it| facts_of(it)).chain(own);
+        let own = own
+            .map(|block| &*own_effects.entry(block).or_insert_with(|| variables.effects(&sheet::declarations(block))));
+        let cascade = matched.iter().filter(|it| it.subject == Subject::Element).map(|it| effects_of(it)).chain(own);
         cascade
             .clone()
             .flat_map(|it| &it.normal)
@@ -106,7 +106,7 @@ pub fn compute(dom: &Dom) -> Result<Styles, ExtractError> {
 }
 
 /// Adds what the browser measured, which for markup is inferred from declarations.
-fn apply_geometry(facts: &dom::Facts, style: &mut Style) {
+fn apply_geometry(facts: &Facts, style: &mut Style) {
     let flags = [
         (Flag::OffScreen, facts.off_screen),
         (Flag::ClipsOverflow, facts.zero_size.is_some()),
@@ -114,7 +114,7 @@ fn apply_geometry(facts: &dom::Facts, style: &mut Style) {
         (Flag::NoHeight, facts.zero_size == Some(Dimension::Height) || facts.tiny_frame),
         (Flag::Backdrop, facts.backdrop),
     ];
-    flags.into_iter().filter(|(_, is_set)| *is_set).for_each(|(flag, _)| style.apply(Fact::Flag(flag, true)));
+    flags.into_iter().filter(|(_, is_set)| *is_set).for_each(|(flag, _)| style.apply(Effect::Flag(flag, true)));
 }
 
 /// Each sheet with its scope. Components repeat theirs with every instance, and only the last copy matters.
@@ -159,13 +159,14 @@ fn is_live_sheet(node: Node) -> bool {
         && node.parent().is_none_or(|parent| parent.name() != "noscript")
 }
 
+/// What one block of declarations does to a style.
 #[derive(Default)]
-struct Facts {
-    normal: Vec<Fact>,
-    important: Vec<Fact>,
+struct Effects {
+    normal: Vec<Effect>,
+    important: Vec<Effect>,
 }
 
-impl Facts {
+impl Effects {
     fn matter_to(&self, subject: Subject) -> bool {
         match subject {
             Subject::Element => !self.normal.is_empty() || !self.important.is_empty(),
@@ -175,17 +176,17 @@ impl Facts {
     }
 
     fn shows(&self) -> bool {
-        self.normal.iter().chain(&self.important).any(|fact| match *fact {
-            Fact::Display(display) => display != Display::None,
-            Fact::Opacity(opacity) => opacity > 0.5,
-            fact => matches!(fact, Fact::Visible(true) | Fact::Flag(Flag::NoHeight | Flag::NoMaxHeight, false)),
+        self.normal.iter().chain(&self.important).any(|effect| match *effect {
+            Effect::Display(display) => display != Display::None,
+            Effect::Opacity(opacity) => opacity > 0.5,
+            effect => matches!(effect, Effect::Visible(true) | Effect::Flag(Flag::NoHeight | Flag::NoMaxHeight, false)),
         })
     }
 
     fn paints(&self) -> bool {
-        self.normal.iter().chain(&self.important).any(|fact| match fact {
-            Fact::Background(paint) => *paint != Paint::TRANSPARENT,
-            fact => matches!(fact, Fact::Flag(Flag::BackgroundImage, true)),
+        self.normal.iter().chain(&self.important).any(|effect| match effect {
+            Effect::Background(paint) => *paint != Paint::TRANSPARENT,
+            effect => matches!(effect, Effect::Flag(Flag::BackgroundImage, true)),
         })
     }
 }
@@ -193,8 +194,8 @@ impl Facts {
 /// Custom properties that have a single value in the whole page. The others would need inheritance, and stay unknown.
 struct Variables<'a> {
     values: HashMap<&'a str, Option<&'a str>>,
-    /// What each says as the value of a property. A long one may be used thousands of times.
-    readings: RefCell<HashMap<(String, &'a str), Vec<Fact>>>,
+    /// The parsed effects of each variable, by property. A long value may be used thousands of times.
+    readings: RefCell<HashMap<(String, &'a str), Vec<Effect>>>,
 }
 
 impl<'a> Variables<'a> {
@@ -207,8 +208,8 @@ impl<'a> Variables<'a> {
         Self { values, readings: RefCell::default() }
     }
 
-    fn facts(&self, declarations: &[Declaration]) -> Facts {
-        let (mut facts, mut latest) = (Facts::default(), Vec::new());
+    fn effects(&self, declarations: &[Declaration]) -> Effects {
+        let (mut effects, mut latest) = (Effects::default(), Vec::new());
         for declaration in declarations {
             checkpoint();
             let name = declaration.value.trim().strip_prefix("var(").and_then(|rest| rest.split([',', ')']).next());
@@ -218,19 +219,19 @@ impl<'a> Variables<'a> {
                 Some((name, Some(value))) => {
                     let mut readings = self.readings.borrow_mut();
                     latest.extend(&*readings.entry((property.to_owned(), name)).or_insert_with(|| {
-                        let mut facts = Vec::new();
-                        declaration::read(property, value, &mut facts);
-                        facts
+                        let mut effects = Vec::new();
+                        declaration::read(property, value, &mut effects);
+                        effects
                     }));
                 }
                 _ => declaration::read(property, beside.unwrap_or(declaration).value, &mut latest),
             }
-            let list = if declaration.important { &mut facts.important } else { &mut facts.normal };
-            for fact in latest.drain(..) {
-                list.retain(|earlier| !fact.replaces(earlier));
-                list.push(fact);
+            let list = if declaration.important { &mut effects.important } else { &mut effects.normal };
+            for effect in latest.drain(..) {
+                list.retain(|earlier| !effect.replaces(earlier));
+                list.push(effect);
             }
         }
-        facts
+        effects
     }
 }

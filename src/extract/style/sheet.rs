@@ -29,19 +29,19 @@ pub struct Rule<'a> {
 
 /// The rules that apply on a desktop screen, in order.
 pub fn rules(css: &str) -> Vec<Rule<'_>> {
-    let mut reader = Reader::default();
-    StyleSheetParser::new(&mut Parser::new(css), &mut reader).for_each(drop);
-    reader.rules
+    let mut collector = RuleCollector::default();
+    StyleSheetParser::new(&mut Parser::new(css), &mut collector).for_each(drop);
+    collector.rules
 }
 
 pub fn declarations(block: &str) -> Vec<Declaration<'_>> {
-    let mut reader = Reader { selectors: Some("".into()), ..Reader::default() };
-    reader.body(&mut Parser::new(block));
-    reader.declarations
+    let mut collector = RuleCollector { selectors: Some("".into()), ..RuleCollector::default() };
+    collector.body(&mut Parser::new(block));
+    collector.declarations
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct RuleCollector<'a> {
     rules: Vec<Rule<'a>>,
     /// Those of the style rule that is being read, if any.
     selectors: Option<Cow<'a, str>>,
@@ -52,7 +52,7 @@ struct Reader<'a> {
 
 type Outcome<T> = Result<T, ParseError<()>>;
 
-impl<'a> Reader<'a> {
+impl<'a> RuleCollector<'a> {
     fn body(&mut self, input: &mut Parser<'a>) {
         if self.depth < DEEPEST_BLOCK {
             self.depth += 1;
@@ -76,7 +76,7 @@ fn remainder<'a>(input: &mut Parser<'a>) -> &'a str {
     input.slice_from(start).trim()
 }
 
-impl<'a> DeclarationParser<'a> for Reader<'a> {
+impl<'a> DeclarationParser<'a> for RuleCollector<'a> {
     type Declaration = ();
     type Error = ();
 
@@ -95,7 +95,7 @@ impl<'a> DeclarationParser<'a> for Reader<'a> {
     }
 }
 
-impl<'a> QualifiedRuleParser<'a> for Reader<'a> {
+impl<'a> QualifiedRuleParser<'a> for RuleCollector<'a> {
     type Prelude = Cow<'a, str>;
     type QualifiedRule = ();
     type Error = ();
@@ -123,7 +123,7 @@ impl<'a> QualifiedRuleParser<'a> for Reader<'a> {
     }
 }
 
-impl<'a> AtRuleParser<'a> for Reader<'a> {
+impl<'a> AtRuleParser<'a> for RuleCollector<'a> {
     /// Whether the rule opens a cascade layer.
     type Prelude = bool;
     type AtRule = ();
@@ -148,7 +148,7 @@ impl<'a> AtRuleParser<'a> for Reader<'a> {
     }
 }
 
-impl<'a> RuleBodyItemParser<'a, (), ()> for Reader<'a> {
+impl<'a> RuleBodyItemParser<'a, (), ()> for RuleCollector<'a> {
     fn parse_declarations(&self) -> bool {
         self.selectors.is_some()
     }

@@ -79,7 +79,7 @@ impl Length {
         }
     }
 
-    /// The size of a box or an offset, near enough to tell nothing from something and near from far.
+    /// An estimate in pixels, good enough to tell zero from non-zero and near from far.
     pub fn roughly(self) -> f32 {
         self.pixels(ROOT_FONT_SIZE, VIEWPORT)
     }

@@ -22,7 +22,7 @@ pub struct Paragraph {
 pub enum Gap {
     #[default]
     None,
-    /// Two styled elements touch. Their margins are unknown, so their words must tell.
+    /// Two styled elements touch. Their margins are unknown, so the words on each side decide whether a space is due.
     Seam,
     /// The edge of a box: a space, unless it would split a price.
     Box,
@@ -101,7 +101,7 @@ impl Paragraph {
     pub fn push(&mut self, text: &str, kind: Kind, marks: u8, link: Option<usize>) {
         let gap = std::mem::take(&mut self.gap);
         if let Some(last) = self.runs.last().filter(|last| last.kind != Kind::Break && gap.shows(&last.text, text)) {
-            // A space has only what both its neighbours have, so no delimiter ever touches one from inside.
+            // A space gets only the marks that both its neighbours have, since `** bold**` would not parse.
             let link = link.filter(|_| last.link == link);
             let in_code = kind == Kind::Code && last.kind == kind && last.marks == marks && last.link == link;
             self.append(" ", if in_code { kind } else { Kind::Text }, last.marks & marks, link);
@@ -174,7 +174,7 @@ impl Paragraph {
     }
 }
 
-/// The text with every delimiter that could be written in it, to tell which of its own signs could find a partner.
+/// The text with every delimiter that could be written in it, to tell which of its own characters need escaping.
 fn sketch(runs: &[Run]) -> String {
     let mut sketch = String::new();
     for run in runs {

@@ -95,7 +95,8 @@ impl Printer<'_> {
         let blocked_start = starts_word && !inner.starts_with(char::is_alphanumeric);
         let blocked_end = is_word(next) && !inner.ends_with(char::is_alphanumeric);
         if mark == STRUCK {
-            // It carries meaning, so it is never left out; and an old price must not run into the new one.
+            // Strikethrough changes the meaning, so it is never left out. An old price must also not run into the new
+            // one.
             let touches = |it: Option<char>| it.is_some_and(|it| !it.is_whitespace() && !".,;:)]*_".contains(it));
             let before = if blocked_start || self.out.ends_with('~') { " " } else { "" };
             let is_price = inner.contains(|it: char| it.is_ascii_digit());

@@ -21,7 +21,7 @@ const MAX_SPAN: usize = 64;
 pub fn read(bytes: &[u8]) -> Result<Document> {
     let mut package = Package::open(bytes)?;
     let (source, relationships) = package.main_part()?;
-    let mut reader = Reader {
+    let mut reader = DocumentReader {
         styles: Styles::new(&xml::parse(&package.read_related(&relationships, "styles")?)?),
         numbering: Numbering::new(&xml::parse(&package.read_related(&relationships, "numbering")?)?),
         package,
@@ -44,9 +44,9 @@ pub fn read(bytes: &[u8]) -> Result<Document> {
     Ok(document)
 }
 
-struct Reader<'a> {
+struct DocumentReader<'a> {
     package: Package<'a>,
-    /// Those of the part being read.
+    /// The relationships of the part being read.
     relationships: Relationships,
     styles: Styles,
     numbering: Numbering,
@@ -74,7 +74,7 @@ struct Paragraph {
     anchored: Blocks,
 }
 
-impl Reader<'_> {
+impl DocumentReader<'_> {
     fn write_blocks(&mut self, parent: &Element, blocks: &mut Blocks) -> Result<()> {
         // Each line of a listing is a paragraph of its own.
         let mut code = String::new();
@@ -260,7 +260,7 @@ impl Reader<'_> {
             rows.push(cells);
         }
         match rows.as_slice() {
-            // A lone cell is a frame around text.
+            // A table of one cell is only a border around text.
             [row] if row.len() == 1 => blocks.push("div", &row[0].html),
             _ => blocks.table(rows),
         }

@@ -26,7 +26,7 @@ pub fn read(bytes: &[u8], page: Option<usize>) -> Result<Document> {
 
     let counts_from_1904 = workbook.child("workbookPr").and_then(|found| found.flag("date1904")) == Some(true);
     let formats = NumberFormats::new(&xml::parse(&package.read_related(&relationships, "styles")?)?, counts_from_1904);
-    let mut reader = Reader { strings: Vec::new(), formats, text_bytes: 0, warnings: BTreeSet::new() };
+    let mut reader = SheetReader { strings: Vec::new(), formats, text_bytes: 0, warnings: BTreeSet::new() };
     xml::parse_streaming(&package.read_related(&relationships, "sharedStrings")?, "si", |item| {
         reader.strings.push(rich_text(item));
         Ok(())
@@ -48,14 +48,14 @@ pub fn read(bytes: &[u8], page: Option<usize>) -> Result<Document> {
     Ok(Document { pages: Some(sheets.len()), warnings, ..package.document(blocks.finish())? })
 }
 
-struct Reader {
+struct SheetReader {
     strings: Vec<String>,
     formats: NumberFormats,
     text_bytes: usize,
     warnings: BTreeSet<&'static str>,
 }
 
-impl Reader {
+impl SheetReader {
     fn sheet(&mut self, source: &str, relationships: &Relationships) -> Result<String> {
         let mut grid = Grid::default();
         let mut row_number = 0;

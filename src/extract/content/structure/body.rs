@@ -3,32 +3,32 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::chooser::{Chooser, DOUBT, SMALL_PAGE, is_button, is_link};
-use crate::extract::content::layout::{Block, Kind, Within};
 use crate::extract::content::names::{Role, Roles};
+use crate::extract::content::segments::{Block, Kind, Within};
 use crate::text::pattern;
 
 /// A page with no more words than this, outside its menus, is kept whole: a mistake would cost more than it saves.
 const SHORT_PAGE: f32 = 250.0;
-/// A container with this share of its words kept is the content, and what is left in it has the benefit of the doubt.
+/// A container with this share of its words kept counts as the content, so its doubtful blocks are kept too.
 const MOSTLY: f32 = 0.8;
-/// What readers add to a page, and what is sold on it: not part of a document's own text.
+/// Comments, reviews, author boxes, products and menus are not part of a document's own text.
 const ADDITIONS: Roles = Roles::of(&[Role::Comment, Role::Post, Role::Review, Role::Author, Role::Product, Role::Menu]);
 
 impl Chooser<'_> {
     pub(super) fn close_calls(&mut self) {
         let is_close = |index: &usize| {
-            let block = &self.layout.blocks[*index];
-            let is_framing = self.layout.title > Some(*index) || block.is_within(Within::Aside) || is_button(block);
+            let block = &self.segments.blocks[*index];
+            let is_framing = self.segments.title > Some(*index) || block.is_within(Within::Aside) || is_button(block);
             block.words > 0 && self.scores[*index] > 2.5 * DOUBT && !is_link(block) && !is_framing
         };
         if self.words.all() <= SMALL_PAGE {
-            let additions: Vec<usize> = (0..self.layout.blocks.len()).filter(is_close).collect();
+            let additions: Vec<usize> = (0..self.segments.blocks.len()).filter(is_close).collect();
             self.keep_all(additions, "close call on a small page");
         }
     }
 
     pub(super) fn short_page(&mut self) {
-        let blocks = &self.layout.blocks;
+        let blocks = &self.segments.blocks;
         let has_main = blocks.iter().any(|block| block.is_within(Within::Main) && block.words > 0);
         let is_body = |index: &usize| {
             let block = &blocks[*index];
@@ -45,13 +45,13 @@ impl Chooser<'_> {
         }
         // Links are menus when they stand before the text or after it, unless they are all that the page has.
         let mut text = body.iter().copied().filter(|index| blocks[*index].words > 0 && !is_link(&blocks[*index]));
-        let start = self.layout.title.or(text.clone().next()).unwrap_or(0);
+        let start = self.segments.title.or(text.clone().next()).unwrap_or(0);
         let is_index = size(&|block| is_link(block) && block.links == 1) > size(&|block| !is_link(block));
         let end = text.next_back().unwrap_or(0);
-        let home = blocks.get(start).and_then(|block| self.layout.around(block).next());
-        let home = home.map(|group| &self.layout.groups[group].blocks).filter(|home| home.len() < blocks.len());
+        let home = blocks.get(start).and_then(|block| self.segments.around(block).next());
+        let home = home.map(|group| &self.segments.groups[group].blocks).filter(|home| home.len() < blocks.len());
         let last_chosen = self.choices.iter().rposition(|choice| choice.kept).unwrap_or(0);
-        // Among large menus, the model has more to go on.
+        // On a page with large menus the model has enough evidence, so its choice stands.
         let is_busy = self.words.all() > 1.5 * SHORT_PAGE;
         for index in body {
             let block = &blocks[index];
@@ -76,11 +76,11 @@ impl Chooser<'_> {
     /// In a manual, every line counts: keeps all of the container that holds the title and the chosen text.
     /// Returns whether the page is such a document.
     pub(super) fn document(&mut self) -> bool {
-        let (blocks, kept) = (&self.layout.blocks, self.kept_words());
-        let Some(first) = self.layout.title.or(self.choices.iter().position(|choice| choice.kept)) else {
+        let (blocks, kept) = (&self.segments.blocks, self.kept_words());
+        let Some(first) = self.segments.title.or(self.choices.iter().position(|choice| choice.kept)) else {
             return false;
         };
-        let mut around = self.layout.around(&blocks[first]).map(|group| &self.layout.groups[group].blocks);
+        let mut around = self.segments.around(&blocks[first]).map(|group| &self.segments.groups[group].blocks);
         let Some(body) = around.find(|blocks| kept.over(blocks) >= 0.9 * kept.all()) else { return false };
         let is_own = |index: &usize| {
             !self.is_furniture(*index) && !self.roles[*index].has_any(ADDITIONS) && !is_button(&blocks[*index])
@@ -107,26 +107,26 @@ impl Chooser<'_> {
         if !self.page.metadata.tags.get("generator").is_some_and(|name| generators.is_match(name)) {
             return false;
         }
-        let blocks = &self.layout.blocks;
+        let blocks = &self.segments.blocks;
         let has_main = blocks.iter().any(|block| block.is_within(Within::Main));
         let is_in_column = |index: &usize| blocks[*index].is_within(Within::Main) || !has_main;
         let is_text = |index: &usize| {
             is_in_column(index) && !self.is_furniture(*index) && !blocks[*index].is_within(Within::Footer)
         };
         let last = (0..blocks.len()).rfind(is_text).unwrap_or(0);
-        // Boxes and tables of contents are named like the site's furniture, and only `main` tells them from it.
+        // Sidebars inside a document have the same names as site navigation. Only being inside `main` tells them apart.
         let belongs = |index: &usize| {
             let block = &blocks[*index];
             (is_text(index) || (block.is_within(Within::Main) && *index < last)) && !is_button(block)
         };
-        let additions: Vec<usize> = (self.layout.title.unwrap_or(0)..blocks.len()).filter(belongs).collect();
+        let additions: Vec<usize> = (self.segments.title.unwrap_or(0)..blocks.len()).filter(belongs).collect();
         self.keep_all(additions, "part of a manual");
         true
     }
 
-    /// A text does not stop halfway: paragraphs in the same place and form as the chosen ones are kept.
+    /// Keeps paragraphs that have the same container and markup as the chosen ones, so that a text is not cut short.
     pub(super) fn continuation(&mut self) {
-        let blocks = &self.layout.blocks;
+        let blocks = &self.segments.blocks;
         let mut chosen: HashMap<u32, usize> = HashMap::new();
         for (block, _) in blocks.iter().zip(&self.choices).filter(|(_, choice)| choice.kept) {
             *chosen.entry(block.path).or_default() += block.words;
@@ -147,10 +147,10 @@ impl Chooser<'_> {
     /// Inside a container that is nearly all content, keeps the rest of its running text, code and tables.
     pub(super) fn body_text(&mut self) {
         let kept = self.kept_words();
-        let is_body = |group: usize| self.kept_share(&kept, &self.layout.groups[group].blocks) >= MOSTLY;
+        let is_body = |group: usize| self.kept_share(&kept, &self.segments.groups[group].blocks) >= MOSTLY;
         let belongs = |index: &usize| {
-            let (block, score) = (&self.layout.blocks[*index], self.scores[*index]);
-            let mut around = self.layout.around(block);
+            let (block, score) = (&self.segments.blocks[*index], self.scores[*index]);
+            let mut around = self.segments.around(block);
             let (parent, grandparent) = (around.next().is_some_and(is_body), around.next().is_some_and(is_body));
             let is_between = kept.over(&(0..*index)) > 0.0 && kept.over(&(index + 1..usize::MAX)) > 0.0;
             let is_plain = block.link_words * 2 <= block.words && !is_button(block);
@@ -166,7 +166,7 @@ impl Chooser<'_> {
             };
             belongs && block.words > 0 && !self.is_furniture(*index)
         };
-        let additions: Vec<usize> = (0..self.layout.blocks.len()).filter(belongs).collect();
+        let additions: Vec<usize> = (0..self.segments.blocks.len()).filter(belongs).collect();
         self.keep_all(additions, "inside the content");
     }
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use crate::dom::Node;
-use crate::extract::Visible;
+use crate::extract::VisiblePage;
 use crate::extract::content::features::{is_currency, ratio};
-use crate::extract::content::layout::{Block, Group, Layout, Totals, Within};
 use crate::extract::content::names::Roles;
+use crate::extract::content::segments::{Block, Group, Segments, Totals, Within};
 
 /// A block that scores above this is not clearly boilerplate.
 pub const DOUBT: f32 = 0.1;
@@ -21,8 +21,8 @@ pub struct Choice {
 }
 
 pub struct Chooser<'a> {
-    pub page: &'a Visible<'a>,
-    pub layout: &'a Layout,
+    pub page: &'a VisiblePage<'a>,
+    pub segments: &'a Segments,
     pub scores: &'a [f32],
     pub words: Totals,
     /// For each block, the roles of the parts of the page that it is in.
@@ -54,7 +54,7 @@ impl<'a> Chooser<'a> {
     }
 
     pub fn kept_words(&self) -> Totals {
-        self.layout.totals(|index, block| if self.choices[index].kept { block.words as f32 } else { 0.0 })
+        self.segments.totals(|index, block| if self.choices[index].kept { block.words as f32 } else { 0.0 })
     }
 
     pub fn elements(&self, group: &'a Group) -> impl Iterator<Item = Node<'a>> + use<'a> {
@@ -63,7 +63,7 @@ impl<'a> Chooser<'a> {
     }
 
     pub fn owner(&self, index: usize) -> Node<'a> {
-        self.page.dom.node(self.layout.blocks[index].owner)
+        self.page.dom.node(self.segments.blocks[index].owner)
     }
 
     pub fn keep_all(&mut self, indexes: impl IntoIterator<Item = usize>, reason: &'static str) {
@@ -71,7 +71,7 @@ impl<'a> Chooser<'a> {
     }
 
     pub fn is_furniture(&self, index: usize) -> bool {
-        self.roles[index].has_any(Roles::FURNITURE) || self.layout.blocks[index].is_within(Within::Nav)
+        self.roles[index].has_any(Roles::FURNITURE) || self.segments.blocks[index].is_within(Within::Nav)
     }
 
     /// The share of these blocks' words that is kept.
@@ -80,7 +80,7 @@ impl<'a> Chooser<'a> {
     }
 
     pub fn blocks_in(&self, node: Node) -> Range<usize> {
-        let before = |id: usize| self.layout.blocks.partition_point(|block| block.nodes.start < id);
+        let before = |id: usize| self.segments.blocks.partition_point(|block| block.nodes.start < id);
         before(node.id())..before(node.end())
     }
 }

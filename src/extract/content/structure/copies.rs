@@ -5,17 +5,17 @@ use std::ops::Range;
 use foldhash::{HashMap, HashMapExt};
 
 use super::chooser::{Chooser, DOUBT, is_price};
-use crate::extract::content::layout::{Kind, Within};
+use crate::extract::content::segments::{Kind, Within};
 
 /// Shorter texts repeat by chance, or because they are labels.
 const SHORTEST: usize = 10;
-/// Text that comes more often than this is a refrain, not a stray copy.
+/// Text that occurs more often than this is repeated on purpose, and is kept.
 const MOST_COPIES: usize = 4;
 const LONGEST_RUN: usize = 30;
 
 impl Chooser<'_> {
     pub(super) fn copies(&mut self) {
-        let blocks = &self.layout.blocks;
+        let blocks = &self.segments.blocks;
         let mut places: HashMap<&[u32], Vec<usize>> = HashMap::new();
         let is_long = |index: &usize| blocks[*index].words >= SHORTEST && blocks[*index].kind != Kind::Code;
         let is_candidate =
@@ -44,7 +44,7 @@ impl Chooser<'_> {
 
     /// The blocks around `second` that match those around `first` one for one.
     fn matching_run(&self, first: usize, second: usize) -> Range<usize> {
-        let (blocks, shift) = (&self.layout.blocks, second - first);
+        let (blocks, shift) = (&self.segments.blocks, second - first);
         let matches = |index: &usize| {
             let (block, other) = (&blocks[*index], index - shift);
             block.terms == blocks[other].terms
@@ -60,8 +60,8 @@ impl Chooser<'_> {
 
     /// Whether the whole container of a block is repeated, and not just a line that its siblings share.
     fn is_clone(&self, index: usize, run: &Range<usize>) -> bool {
-        let block = &self.layout.blocks[index];
-        let container = self.layout.around(block).next().map(|group| &self.layout.groups[group].blocks);
+        let block = &self.segments.blocks[index];
+        let container = self.segments.around(block).next().map(|group| &self.segments.groups[group].blocks);
         !block.is_within(Within::ListItem)
             && container.is_some_and(|whole| self.words.over(whole) <= self.words.over(run))
     }

@@ -4,7 +4,7 @@ use foldhash::{HashSet, HashSetExt};
 
 use super::chooser::{Chooser, DOUBT, is_button, is_margin};
 use crate::dom::Node;
-use crate::extract::content::layout::{Kind, Within};
+use crate::extract::content::segments::{Kind, Within};
 
 /// A list is kept whole if this share of it was chosen, and dropped otherwise.
 const LIST_SHARE: f32 = 0.3;
@@ -15,22 +15,22 @@ impl Chooser<'_> {
     pub(super) fn lists(&mut self) {
         let kept = self.kept_words();
         let is_text = |index: usize| matches!(self.owner(index).name(), "li" | "p" | "dt" | "dd" | "pre");
-        let texts = self.layout.totals(|index, _| f32::from(is_text(index)));
+        let texts = self.segments.totals(|index, _| f32::from(is_text(index)));
         let mut settled_from = usize::MAX;
         // Outer lists come last, so this meets them first.
-        for group in self.layout.groups.iter().rev().filter(|group| group.children > 1) {
+        for group in self.segments.groups.iter().rev().filter(|group| group.children > 1) {
             let is_list = || self.elements(group).any(|it| matches!(it.name(), "ul" | "ol" | "dl"));
             if group.blocks.start >= settled_from || kept.over(&group.blocks) == 0.0 || !is_list() {
                 continue;
             }
-            // A list of cards or posts is a matter for `records`.
+            // Lists of cards or posts are handled by `records`.
             if texts.over(&group.blocks) < 0.8 * group.blocks.len() as f32 {
                 continue;
             }
             settled_from = group.blocks.start;
             let chosen = kept.over(&group.blocks);
             let keep = chosen >= LIST_SHARE * self.words.over(&group.blocks) || chosen >= LIST_SHARE * kept.all();
-            for index in group.blocks.clone().filter(|index| !is_button(&self.layout.blocks[*index])) {
+            for index in group.blocks.clone().filter(|index| !is_button(&self.segments.blocks[*index])) {
                 self.set(index, keep, "whole list");
             }
         }
@@ -38,7 +38,7 @@ impl Chooser<'_> {
 
     pub(super) fn footnotes(&mut self) {
         let mut seen = HashSet::new();
-        for (index, block) in self.layout.blocks.iter().enumerate() {
+        for (index, block) in self.segments.blocks.iter().enumerate() {
             if self.choices[index].kept {
                 let first = self.page.dom.node(block.nodes.start);
                 let nodes = first.ancestors().take(3).chain(block.nodes.clone().map(|id| self.page.dom.node(id)));
@@ -52,9 +52,9 @@ impl Chooser<'_> {
     }
 
     pub(super) fn headings(&mut self) {
-        let blocks = &self.layout.blocks;
+        let blocks = &self.segments.blocks;
         let kept =
-            self.layout.totals(|index, it| f32::from(self.choices[index].kept && !it.is_within(Within::Heading)));
+            self.segments.totals(|index, it| f32::from(self.choices[index].kept && !it.is_within(Within::Heading)));
         // For each level, where the next heading of that level or above stands.
         let mut section_ends = [blocks.len(); 7];
         for (index, block) in
@@ -62,7 +62,7 @@ impl Chooser<'_> {
         {
             let level = self.owner(index).lineage().take(REACH).find_map(Node::heading_level).unwrap_or(6);
             let mut containers =
-                self.layout.around(block).take(REACH).map(|group| self.layout.groups[group].blocks.end);
+                self.segments.around(block).take(REACH).map(|group| self.segments.groups[group].blocks.end);
             let container_end =
                 containers.find(|end| self.words.over(&(index + 1..*end)) >= 4.0).unwrap_or(blocks.len());
             let section = index + 1..section_ends[level].min(container_end);
@@ -86,10 +86,10 @@ impl Chooser<'_> {
     /// Images, embeds, rules and lone signs go with the text around them.
     pub(super) fn wordless(&mut self) {
         let kept = self.kept_words();
-        let text = self.layout.totals(|_, block| if is_margin(block) { 0.0 } else { block.words as f32 });
-        let with_text = self.layout.nearest_around(|group| text.over(&group.blocks) > 0.0);
+        let text = self.segments.totals(|_, block| if is_margin(block) { 0.0 } else { block.words as f32 });
+        let with_text = self.segments.nearest_around(|group| text.over(&group.blocks) > 0.0);
         let mut follows_content = false;
-        for (index, block) in self.layout.blocks.iter().enumerate() {
+        for (index, block) in self.segments.blocks.iter().enumerate() {
             if block.words > 0 {
                 follows_content = self.choices[index].kept;
                 continue;

@@ -1,4 +1,4 @@
-//! The way to the rest of a paged catalogue or thread.
+//! Keeps the link to the next page of a catalogue or a thread.
 
 use super::chooser::Chooser;
 use crate::dom::Node;
@@ -8,7 +8,7 @@ const LARGEST_PAGER: usize = 30;
 
 impl Chooser<'_> {
     pub(super) fn next_page(&mut self) {
-        let blocks = &self.layout.blocks;
+        let blocks = &self.segments.blocks;
         let first_kept = self.choices.iter().position(|choice| choice.kept).unwrap_or(0);
         let nodes = |index: &usize| blocks[*index].nodes.clone().map(|id| self.page.dom.node(id));
         let link_around = |node: Node<'_>| node.lineage().take(4).find(|it| it.name() == "a").is_some_and(leads_on);

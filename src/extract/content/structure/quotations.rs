@@ -1,16 +1,16 @@
-//! What one post quotes of another. It repeats the page, and yet it is how a reader knows what a reply answers.
+//! Keeps what one post quotes of another. It is duplicate text, but it shows what a reply answers.
 
 use std::ops::Range;
 
 use super::chooser::{Chooser, is_button, is_link};
-use crate::extract::content::layout::{Block, Group};
+use crate::extract::content::segments::{Block, Group};
 use crate::extract::content::term::term;
 
 const LONGEST_ATTRIBUTION: usize = 16;
 /// How many containers may lie between a quotation and its paragraphs.
 const DEEPEST: usize = 4;
 
-/// "Marit said:"
+/// An attribution, such as "Marit said:".
 fn is_attribution(block: &Block) -> bool {
     (1..=LONGEST_ATTRIBUTION).contains(&block.words) && block.text.trim_end().ends_with([':', '：'])
 }
@@ -20,9 +20,9 @@ fn is_quotation(group: &Group) -> bool {
 }
 
 impl<'a> Chooser<'a> {
-    /// A line that announces a quotation is not left without it.
+    /// If an attribution is kept, so is its quotation.
     pub(super) fn quotations(&mut self) {
-        let blocks = &self.layout.blocks;
+        let blocks = &self.segments.blocks;
         let is_missing = |index: &usize| {
             let block = &blocks[*index];
             !self.choices[*index].kept
@@ -37,12 +37,12 @@ impl<'a> Chooser<'a> {
     /// The line that says whose words this block quotes: the first of the quotation, or the one before it.
     pub(super) fn attribution(&self, index: usize) -> Option<usize> {
         let lines = self.quotations_around(index).flat_map(|it| it.start.saturating_sub(1)..=it.start);
-        lines.filter(|line| *line < index).find(|line| is_attribution(&self.layout.blocks[*line]))
+        lines.filter(|line| *line < index).find(|line| is_attribution(&self.segments.blocks[*line]))
     }
 
     pub(super) fn quotations_around(&self, index: usize) -> impl Iterator<Item = &'a Range<usize>> + use<'a> {
-        let groups = &self.layout.groups;
-        let own = &groups[self.layout.blocks[index].group];
+        let groups = &self.segments.groups;
+        let own = &groups[self.segments.blocks[index].group];
         let around = std::iter::successors(Some(own), move |group| Some(&groups[group.parent?]));
         around.take(DEEPEST).filter(|group| is_quotation(group)).map(|group| &group.blocks)
     }

@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::chooser::{Chooser, DOUBT, is_button, is_link, is_price};
-use crate::extract::content::layout::{Group, Kind, Totals, Within};
 use crate::extract::content::names::{Role, Roles};
+use crate::extract::content::segments::{Group, Kind, Totals, Within};
 use crate::text::pattern;
 
 /// Larger items are sections of a page, not records.
@@ -25,9 +25,9 @@ struct Part {
 impl Chooser<'_> {
     pub(super) fn records(&mut self) {
         let kept = self.kept_words();
-        let prices = self.layout.totals(|index, _| f32::from(self.is_own_price(index)));
+        let prices = self.segments.totals(|index, _| f32::from(self.is_own_price(index)));
         let mut runs: HashMap<(Option<usize>, u32), Vec<&Group>> = HashMap::new();
-        for group in self.layout.groups.iter().filter(|group| group.alike >= 2 && group.children > 1) {
+        for group in self.segments.groups.iter().filter(|group| group.alike >= 2 && group.children > 1) {
             runs.entry((group.parent, group.shape)).or_default().push(group);
         }
         let mut additions = Vec::new();
@@ -44,7 +44,7 @@ impl Chooser<'_> {
             if has_plans && (is_chosen || is_catalogue) {
                 let blocks = items.iter().flat_map(|item| item.blocks.clone());
                 additions.extend(
-                    blocks.filter(|it| !is_button(&self.layout.blocks[*it]) && !is_link(&self.layout.blocks[*it])),
+                    blocks.filter(|it| !is_button(&self.segments.blocks[*it]) && !is_link(&self.segments.blocks[*it])),
                 );
             }
             if items.len() >= 3 && (is_chosen || is_catalogue) {
@@ -56,14 +56,14 @@ impl Chooser<'_> {
 
     /// A price that is not in a filter, a basket or an advertisement.
     fn is_own_price(&self, index: usize) -> bool {
-        is_price(&self.layout.blocks[index]) && (!self.is_furniture(index) || self.scores[index] > 3.0 * DOUBT)
+        is_price(&self.segments.blocks[index]) && (!self.is_furniture(index) || self.scores[index] > 3.0 * DOUBT)
     }
 
     /// Whether a run is the first thing with prices after the title, and so not a row of suggestions.
     fn leads_page(&self, first: &Group, kept: &Totals, prices: &Totals) -> bool {
         let start = first.blocks.start;
-        let before = self.layout.title.unwrap_or(0).min(start)..start;
-        self.layout.title.is_none_or(|title| title < start)
+        let before = self.segments.title.unwrap_or(0).min(start)..start;
+        self.segments.title.is_none_or(|title| title < start)
             && kept.over(&before) <= LONGEST_INTRODUCTION
             && prices.over(&before) == 0.0
             && !self.roles[start].has(Role::Carousel)
@@ -72,7 +72,7 @@ impl Chooser<'_> {
     /// Plans stand side by side, each with a list of what it includes.
     fn are_plans(&self, items: &[&Group]) -> bool {
         let has_list = |item: &&Group| {
-            let is_listed = |index: &usize| self.layout.blocks[*index].is_within(Within::ListItem);
+            let is_listed = |index: &usize| self.segments.blocks[*index].is_within(Within::ListItem);
             (1..item.blocks.len()).contains(&item.blocks.clone().filter(is_listed).count())
         };
         items.len() >= 2 && items.iter().all(has_list)
@@ -80,7 +80,7 @@ impl Chooser<'_> {
 
     /// For each item, the parts that were chosen in the others, its name and its price.
     fn essentials(&self, items: &[&Group]) -> Vec<usize> {
-        let blocks = &self.layout.blocks;
+        let blocks = &self.segments.blocks;
         let mut parts: HashMap<u32, Part> = HashMap::new();
         let last_chosen = items.iter().rposition(|item| item.blocks.clone().any(|index| self.choices[index].kept));
         let mut judged: HashMap<u32, usize> = HashMap::new();
@@ -90,7 +90,7 @@ impl Chooser<'_> {
                 if part.last_item.replace(place) != Some(place) {
                     part.present += 1;
                     part.chosen += usize::from(self.choices[index].kept);
-                    // The model tires of a long run, which says nothing about the parts.
+                    // The model scores late items of a long run low, so those say nothing about which parts to keep.
                     *judged.entry(blocks[index].path).or_default() += usize::from(Some(place) <= last_chosen);
                 }
             }
@@ -118,13 +118,13 @@ impl Chooser<'_> {
 
     fn is_item_name(&self, index: usize) -> bool {
         let names = pattern!(r"(?i-u)(?:product|item|card)[-_]*(?:title|name)");
-        let first = self.page.dom.node(self.layout.blocks[index].nodes.start);
+        let first = self.page.dom.node(self.segments.blocks[index].nodes.start);
         first.lineage().take(4).any(|it| it.is_named(names))
     }
 
     /// Gives each chosen post its author and, where the thread is the content, keeps its shortest posts too.
     pub(super) fn thread(&mut self) {
-        let (blocks, kept) = (&self.layout.blocks, self.kept_words());
+        let (blocks, kept) = (&self.segments.blocks, self.kept_words());
         let mut bylines: HashMap<_, Vec<usize>> = HashMap::new();
         let all: Vec<usize> = (0..blocks.len()).filter(|index| self.is_byline(*index)).collect();
         for &index in &all {
@@ -139,7 +139,7 @@ impl Chooser<'_> {
         let post = |(place, byline): (usize, &usize)| {
             let next = bylines.get(place + 1).copied().unwrap_or(blocks.len());
             let previous = place.checked_sub(1).map_or(0, |place| bylines[place] + 1);
-            let around = self.layout.around(&blocks[*byline]).map(|group| &self.layout.groups[group].blocks);
+            let around = self.segments.around(&blocks[*byline]).map(|group| &self.segments.groups[group].blocks);
             let own = around.take(6).take_while(|it| it.start >= previous && it.len() < blocks.len()).last();
             *byline..own.map_or(next.min(byline + MOST_BLOCKS), |own| own.end.min(next))
         };
@@ -160,7 +160,7 @@ impl Chooser<'_> {
             }
         }
         // The opening post is often built apart from the replies.
-        let opening = all.iter().find(|index| Some(**index) > self.layout.title && **index < bylines[0]);
+        let opening = all.iter().find(|index| Some(**index) > self.segments.title && **index < bylines[0]);
         additions.extend(opening.filter(|_| is_content));
         self.keep_all(additions, "part of a post");
         for index in posts.into_iter().flatten() {
@@ -171,7 +171,7 @@ impl Chooser<'_> {
     }
 
     fn is_byline(&self, index: usize) -> bool {
-        let block = &self.layout.blocks[index];
+        let block = &self.segments.blocks[index];
         let links_to_profile = || {
             let first = self.page.dom.node(block.nodes.start);
             let profile = pattern!(r"(?i-u)(?:^|/)(?:u|users?|members?|profile|people)[/?.]");
@@ -179,15 +179,15 @@ impl Chooser<'_> {
         };
         (1..=LONGEST_BYLINE).contains(&block.words)
             && !self.roles[index].has_any(Roles::of(&[Role::Navigation, Role::Related, Role::Signature]))
-            && (self.layout.groups[block.group].roles.has(Role::Author) || (block.links > 0 && links_to_profile()))
+            && (self.segments.groups[block.group].roles.has(Role::Author) || (block.links > 0 && links_to_profile()))
     }
 
     /// The price that follows the title is the price of what the page is about.
     pub(super) fn price(&mut self) {
         const REACH: usize = 12;
-        let Some(title) = self.layout.title else { return };
-        let near = title + 1..self.layout.blocks.len().min(title + REACH);
+        let Some(title) = self.segments.title else { return };
+        let near = title + 1..self.segments.blocks.len().min(title + REACH);
         let price = near.into_iter().find(|index| self.is_own_price(*index));
-        self.keep_all(price.filter(|index| !is_link(&self.layout.blocks[*index])), "price");
+        self.keep_all(price.filter(|index| !is_link(&self.segments.blocks[*index])), "price");
     }
 }

@@ -19,7 +19,7 @@ const LARGEST_SCHEMA: usize = 64 << 10;
 const VALIDATION_TIME: Duration = Duration::from_secs(3);
 const ADDRESS: &str = "https://lectern.invalid/schema.json";
 
-pub struct Shape {
+pub struct AnswerSchema {
     /// The parameter that held the schema.
     name: &'static str,
     source: String,
@@ -65,15 +65,15 @@ impl Task for Validation {
     }
 }
 
-impl Shape {
-    /// The schema is tried at once, so that no model is paid for an answer that cannot be checked.
+impl AnswerSchema {
+    /// Validates the schema up front, so that a bad one fails before any model call is paid for.
     pub async fn of(name: &'static str, schema: Option<&Value>) -> Result<Option<Self>, Failure> {
         let Some(schema) = schema else { return Ok(None) };
-        let shape = Self { name, source: schema.to_string() };
-        if shape.source.len() > LARGEST_SCHEMA {
-            return Err(shape.refusal("it is larger than 64 KiB"));
+        let schema = Self { name, source: schema.to_string() };
+        if schema.source.len() > LARGEST_SCHEMA {
+            return Err(schema.refusal("it is larger than 64 KiB"));
         }
-        shape.check("{}").await.map(|_| Some(shape))
+        schema.check("{}").await.map(|_| Some(schema))
     }
 
     fn refusal(&self, why: &str) -> Failure {

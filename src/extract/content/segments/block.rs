@@ -58,12 +58,12 @@ pub struct Block {
     pub fragment_links: usize,
     pub outward_links: usize,
     pub images: usize,
-    /// The kinds of element around all of its text, and around any of it.
+    /// Bit sets of [`Within`]: the kinds of element around all of its text, and around any of it.
     pub within: u32,
     pub touches: u32,
-    /// The same for blocks that play the same part in repeated markup.
+    /// A hash of the elements around it. It is equal for blocks at the same position in repeated markup.
     pub path: u32,
-    /// Like `path`, but blind to all except the nearest elements, so it also matches across levels of nesting.
+    /// Like `path`, but of the nearest elements only, so it also matches across levels of nesting.
     pub part: u32,
     pub depth: usize,
     /// The group that holds this block alone.
@@ -83,7 +83,7 @@ pub struct Group {
     /// The elements that hold exactly these blocks, innermost first.
     pub elements: Vec<usize>,
     pub children: usize,
-    /// The same for siblings that are built alike.
+    /// A hash that is equal for siblings with similar markup.
     pub shape: u32,
     /// How many siblings, itself included, are built alike, and its place among them.
     pub alike: usize,

@@ -7,13 +7,13 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::block::{Block, Group, Kind, Within};
 use crate::dom::Node;
-use crate::extract::Visible;
+use crate::extract::VisiblePage;
 use crate::extract::content::names::Roles;
 use crate::extract::content::term::term;
 use crate::markdown;
 use crate::text::words;
 
-struct Open<'a> {
+struct OpenElement<'a> {
     node: Node<'a>,
     owner: usize,
     within: u32,
@@ -24,10 +24,10 @@ struct Open<'a> {
     first_loose_group: usize,
 }
 
-struct Reader<'a> {
+struct Segmenter<'a> {
     blocks: Vec<Block>,
     groups: Vec<Group>,
-    open: Vec<Open<'a>>,
+    open: Vec<OpenElement<'a>>,
     current: Option<Block>,
     /// Groups that have no parent yet.
     loose: Vec<usize>,
@@ -37,9 +37,9 @@ struct Reader<'a> {
     host: &'a str,
 }
 
-pub fn read(page: &Visible) -> (Vec<Block>, Vec<Group>) {
+pub fn read(page: &VisiblePage) -> (Vec<Block>, Vec<Group>) {
     let host = page.base.host_str().unwrap_or("").trim_start_matches("www.");
-    let mut reader = Reader {
+    let mut segmenter = Segmenter {
         blocks: Vec::new(),
         groups: Vec::new(),
         open: Vec::new(),
@@ -51,22 +51,22 @@ pub fn read(page: &Visible) -> (Vec<Block>, Vec<Group>) {
     };
     let mut formula_end = 0;
     for node in page.dom.root().descendants() {
-        reader.close_before(node.id());
+        segmenter.close_before(node.id());
         match node.as_text() {
             _ if node.id() < formula_end => {}
-            Some(text) => reader.text(node, text),
+            Some(text) => segmenter.text(node, text),
             None if markdown::is_formula(node) => {
                 formula_end = node.end();
-                reader.text(node, "x y");
+                segmenter.text(node, "x y");
             }
-            None => reader.element(node),
+            None => segmenter.element(node),
         }
     }
-    reader.close_before(usize::MAX);
-    (reader.blocks, reader.groups)
+    segmenter.close_before(usize::MAX);
+    (segmenter.blocks, segmenter.groups)
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Segmenter<'a> {
     fn element(&mut self, node: Node<'a>) {
         let is_free = node.id() >= self.whole_until;
         let kind = match () {
@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
         let (owner, within, path) = self.open.last().map_or((0, 0, 0), |open| (open.owner, open.within, open.path));
         let shapes = self.open.last().map_or([0; 2], |open| open.shapes);
         let shapes = if is_block { [shape(node), shapes[0]] } else { shapes };
-        self.open.push(Open {
+        self.open.push(OpenElement {
             node,
             owner: if is_block { node.id() } else { owner },
             within: within | kinds_of(node),

@@ -1,7 +1,7 @@
-//! A page as a row of blocks, and the groups that its elements make of them.
+//! A page cut into a sequence of blocks, which are grouped by the elements that contain them.
 
 mod block;
-mod reader;
+mod segmenter;
 
 use std::ops::Range;
 
@@ -10,10 +10,10 @@ pub use block::{Block, Group, KINDS_WITHIN, Kind, Within};
 use super::names::{Roles, add_names};
 use super::term::term;
 use crate::dom::Dom;
-use crate::extract::{Visible, metadata};
+use crate::extract::{VisiblePage, metadata};
 use crate::text::words;
 
-pub struct Layout {
+pub struct Segments {
     pub blocks: Vec<Block>,
     /// A group comes after all the groups inside it.
     pub groups: Vec<Group>,
@@ -21,17 +21,17 @@ pub struct Layout {
     pub title: Option<usize>,
 }
 
-impl Layout {
-    pub fn of(page: &Visible) -> Self {
-        let (blocks, groups) = reader::read(page);
-        let mut layout = Self { blocks, groups, title: None };
-        layout.title = layout.find_title(page);
-        layout.read_names(page.dom);
-        layout.find_surroundings();
-        layout
+impl Segments {
+    pub fn of(page: &VisiblePage) -> Self {
+        let (blocks, groups) = segmenter::read(page);
+        let mut segments = Self { blocks, groups, title: None };
+        segments.title = segments.find_title(page);
+        segments.read_names(page.dom);
+        segments.find_surroundings();
+        segments
     }
 
-    fn find_title(&self, page: &Visible) -> Option<usize> {
+    fn find_title(&self, page: &VisiblePage) -> Option<usize> {
         let title = &page.metadata.title;
         match metadata::title_heading(page.dom, title).or_else(|| page.dom.root().find("h1")) {
             Some(heading) => self.blocks.iter().position(|block| heading.contains(page.dom.node(block.nodes.start))),
