@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use redis::aio::MultiplexedConnection;
-use redis::{AsyncConnectionConfig, Client, FromRedisValue, Pipeline, RedisError, pipe};
+use redis::{AsyncConnectionConfig, Client, FromRedisValue, Pipeline, RedisError, ServerErrorKind, pipe};
 
 use crate::metrics;
 use crate::sync::Locked;
@@ -79,12 +79,17 @@ impl Store {
         };
         metrics::store_failure();
         // A server that is full still answers reads. One that has become a follower must be looked for again.
-        let is_lost = error.is_io_error() || error.is_unrecoverable_error() || error.to_string().contains("ReadOnly");
+        let is_lost = error.is_io_error() || error.is_unrecoverable_error() || is_read_only(&error);
         if is_lost && self.connection.locked().take().is_some() {
             warn(&error);
         }
         None
     }
+}
+
+fn is_read_only(error: &RedisError) -> bool {
+    let replies = error.clone().into_server_errors().unwrap_or_default();
+    replies.iter().any(|(_, reply)| reply.kind() == Some(ServerErrorKind::ReadOnly))
 }
 
 /// Only the kind is logged, since a server's message may quote the command that held the password.
@@ -102,5 +107,17 @@ async fn keep_connected(store: Weak<Store>, first_failure: Option<RedisError>) {
             tracing::info!("Redis is back");
         }
         tokio::time::sleep(CHECK_EVERY).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_follower_is_known_by_its_error_code() {
+        let error = |reply: &str| redis::parse_redis_value(reply.as_bytes()).unwrap().extract_error().unwrap_err();
+        assert!(is_read_only(&error("-READONLY You can't write against a read only replica.\r\n")));
+        assert!(!is_read_only(&error("-ERR unknown command 'ReadOnly'\r\n")));
     }
 }

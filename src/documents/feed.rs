@@ -7,6 +7,7 @@ use regex::Regex;
 use super::html::{Blocks, escape, link};
 use super::xml::{self, Element};
 use super::{Body, Document, DocumentError, Result};
+use crate::budget::checkpoint;
 use crate::text::{one_line, pattern};
 
 /// The elements that an entry's HTML keeps. Of the others, only the text stays.
@@ -125,12 +126,15 @@ fn content(element: &Element) -> String {
 
 /// Balances an entry's HTML, which is often cut mid-element and would swallow the entries after it.
 /// Its headings move below the entry's own.
+///
+/// An HTML parser would not do: many entries are plain text, and it would drop all that follows the `<` of `x<y`.
 fn contained(html: &str) -> String {
     let mut output = String::new();
     let mut open: Vec<&str> = Vec::new();
     let close = |output: &mut String, tags: &[&str]| output.extend(tags.iter().rev().flat_map(|tag| ["</", tag, ">"]));
     let mut position = 0;
     for found in markup().captures_iter(html) {
+        checkpoint();
         output.push_str(&html[position..found.get_match().start()].replace('<', "&lt;"));
         position = found.get_match().end();
         let Some(name) = found.get(2).map(|name| name.as_str().to_ascii_lowercase()) else { continue };
