@@ -1,5 +1,6 @@
 //! From the shapes on a page back to the characters that were typed.
 
+use unicode_bidi::{Level, ParagraphBidiInfo};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::compose;
 
@@ -61,23 +62,20 @@ pub fn logical_order(text: String) -> String {
         return text;
     }
     let is_left_to_right = |c: char| c.is_alphanumeric() && !is_right_to_left(c);
-    let mut characters: Vec<char> = text.chars().collect();
+    // Control codes bracket raised text. They are dropped from a reversed line, and otherwise stay in place.
     if text.matches(is_right_to_left).count() >= text.matches(is_left_to_right).count() {
-        characters.retain(|c| !c.is_control());
-        characters.reverse();
-        reverse_runs(&mut characters, is_left_to_right, is_right_to_left);
-    } else {
-        reverse_runs(&mut characters, is_right_to_left, |c| is_left_to_right(c) || c.is_control());
+        return reorder(&text.replace(char::is_control, ""), Level::rtl());
     }
-    characters.into_iter().collect()
+    let pieces = text.split(char::is_control).map(|piece| reorder(piece, Level::ltr()));
+    pieces.zip(text.matches(char::is_control).chain([""])).map(|(piece, control)| piece + control).collect()
 }
 
-fn reverse_runs(characters: &mut [char], belongs: impl Fn(char) -> bool, ends_run: impl Fn(char) -> bool) {
-    for run in characters.split_mut(|&c| ends_run(c)) {
-        if let Some((first, last)) = run.iter().position(|&c| belongs(c)).zip(run.iter().rposition(|&c| belongs(c))) {
-            run[first..=last].reverse();
-        }
+/// The Unicode algorithm goes from logical to visual order. Applied to visual order, it undoes itself for most lines.
+fn reorder(text: &str, direction: Level) -> String {
+    if text.is_empty() {
+        return String::new();
     }
+    ParagraphBidiInfo::new(text, Some(direction)).reorder_line(0..text.len()).into_owned()
 }
 
 #[cfg(test)]
@@ -94,5 +92,16 @@ mod tests {
     #[test]
     fn hebrew_is_reversed_and_its_numbers_are_not() {
         assert_eq!(logical_order("םלוע 123 םולש".into()), "שלום 123 עולם");
+    }
+
+    #[test]
+    fn numbers_keep_their_signs_and_their_order() {
+        assert_eq!(logical_order("םלוכל 50% לש החנה".into()), "הנחה של 50% לכולם");
+        assert_eq!(logical_order("היה 1995 ,1990 םינשב".into()), "בשנים 1990, 1995 היה");
+    }
+
+    #[test]
+    fn raised_text_stays_in_place_in_a_left_to_right_line() {
+        assert_eq!(logical_order("The word םולש\u{1}2\u{2}".into()), "The word שלום\u{1}2\u{2}");
     }
 }
