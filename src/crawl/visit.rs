@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use texting_robots::Robot;
 use tokio::sync::OnceCell;
 use url::{Origin, Url};
 
@@ -16,7 +15,7 @@ use super::{Crawler, traps};
 use crate::browser::BrowserError;
 use crate::compute::{ComputeError, Job};
 use crate::extract::Verdict;
-use crate::reader::{Data, ReadError, Source, Target};
+use crate::reader::{Data, ReadError, RobotsRules, Source, Target};
 use crate::sync::Locked;
 use crate::text::sha256;
 
@@ -38,7 +37,7 @@ pub struct Memo {
 
 struct Site {
     host: Arc<Host>,
-    robot: OnceCell<Option<Robot>>,
+    robot: OnceCell<Option<RobotsRules>>,
 }
 
 pub struct Visitor {
@@ -79,7 +78,7 @@ impl Visitor {
     pub async fn declared_sitemaps(&self, start: &Url) -> Vec<Url> {
         let site = self.site(start);
         let robot = self.robot(&site, &Target { url: start.clone(), may_be_http: false }).await.ok().flatten();
-        robot.iter().flat_map(|robot| &robot.sitemaps).filter_map(|address| start.join(address).ok()).collect()
+        robot.iter().flat_map(|robot| robot.sitemaps()).cloned().collect()
     }
 
     /// A file that the site at `start` has pointed to.
@@ -105,12 +104,12 @@ impl Visitor {
     async fn check_robots(&self, target: &Target) -> Result<Duration, ReadError> {
         let Some(agent) = &self.plan.agent else { return Ok(Duration::ZERO) };
         match self.robot(&self.site(&target.url), target).await? {
-            Some(robot) if !robot.allowed(target.url.as_str()) => Err(ReadError::Robots(agent.clone())),
-            robot => Ok(robot.and_then(|it| Duration::try_from_secs_f32(it.delay?).ok()).unwrap_or_default()),
+            Some(robot) if !robot.allows(&target.url) => Err(ReadError::Robots(agent.clone())),
+            robot => Ok(robot.and_then(RobotsRules::crawl_delay).unwrap_or_default()),
         }
     }
 
-    async fn robot<'a>(&self, site: &'a Site, target: &Target) -> Result<Option<&'a Robot>, ReadError> {
+    async fn robot<'a>(&self, site: &'a Site, target: &Target) -> Result<Option<&'a RobotsRules>, ReadError> {
         let (agent, load) = (self.plan.agent.as_deref().unwrap_or("*"), &self.plan.options.load);
         let ask = || async {
             let asking = tokio::time::timeout(FILE_TIME, self.crawler.reader.robot(target, agent, load));

@@ -30,6 +30,7 @@ pub use data::{Data, Links, Usage, by_label};
 pub use error::ReadError;
 pub use options::ReadOptions;
 pub use page::Engine;
+pub use robots::RobotsRules;
 pub use target::Target;
 
 use self::adaptive::Families;

@@ -1,17 +1,17 @@
 //! robots.txt, for crawls and for callers who ask that it be obeyed.
 
+mod rules;
+
 use std::time::Duration;
 
 use bytes::Bytes;
-use texting_robots::Robot;
 use url::Url;
+
+pub use self::rules::RobotsRules;
 
 use super::options::LoadOptions;
 use super::{ReadError, Reader, Target};
 use crate::fetch::{FetchError, Identity};
-
-/// RFC 9309 lets a crawler stop at 500 KiB.
-const MAX_BYTES: usize = 512 << 10;
 
 pub struct Robots(moka::sync::Cache<Url, Bytes>);
 
@@ -31,19 +31,24 @@ impl Reader {
         options: &LoadOptions,
     ) -> Result<(), ReadError> {
         match self.robot(target, agent, options).await {
-            Ok(Some(robot)) if !robot.allowed(target.url.as_str()) => Err(ReadError::Robots(agent.to_owned())),
+            Ok(Some(robot)) if !robot.allows(&target.url) => Err(ReadError::Robots(agent.to_owned())),
             _ => Ok(()),
         }
     }
 
     /// The site's rules for `agent`. It fails where RFC 9309 tells a crawler to stay away: the site is down or broken.
-    pub async fn robot(&self, target: &Target, agent: &str, options: &LoadOptions) -> Result<Option<Robot>, ReadError> {
+    pub async fn robot(
+        &self,
+        target: &Target,
+        agent: &str,
+        options: &LoadOptions,
+    ) -> Result<Option<RobotsRules>, ReadError> {
         let mut rules = self.rules(&target.url, options).await;
         if let Some(plain) = target.retry_over_http(&rules) {
             rules = self.rules(&plain, options).await;
         }
         match rules {
-            Ok(rules) => Ok(Robot::new(agent, &rules).ok()),
+            Ok(rules) => Ok(Some(RobotsRules::parse(&rules, agent))),
             // A site may hang up on all but browsers, and the read can still succeed.
             Err(ReadError::Fetch(error)) if !matches!(error, FetchError::Egress(_)) => Ok(None),
             Err(error) => Err(error),
@@ -64,8 +69,7 @@ impl Reader {
         } else if status.is_server_error() {
             return Err(ReadError::NoRobots(status));
         }
-        let kept = if status.is_success() { fetched.body.len().min(MAX_BYTES) } else { 0 };
-        let rules = Bytes::copy_from_slice(&fetched.body[..kept]);
+        let rules = if status.is_success() { rules::normalize(&fetched.body, &url).into() } else { Bytes::new() };
         if !options.is_personal() {
             self.robots.0.insert(url, rules.clone());
         }
