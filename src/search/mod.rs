@@ -2,6 +2,7 @@
 
 mod query;
 mod searxng;
+mod syntax;
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -32,16 +33,26 @@ pub enum SearchError {
     JsonIsOff,
     #[error("The search provider failed: {0} Check --search-url, or try again later.")]
     Provider(String),
+    #[error(
+        "The search provider redirected to another address, which is not followed. Give --search-url its final address."
+    )]
+    Redirected,
+    #[error("The search provider's engines did not answer: {0}. Try again later, or turn on more in its settings.yml.")]
+    EnginesDown(String),
     #[error("No results for {0:?}. Try fewer or other words.")]
     NoResults(String),
+    #[error(
+        "No results for {words:?}, though some engines did not answer: {engines}. Try other words, or again later."
+    )]
+    NoResultsFromSome { words: String, engines: String },
 }
 
 impl From<SearchError> for Failure {
     fn from(error: SearchError) -> Self {
         let fault = match error {
             SearchError::NoProvider | SearchError::JsonIsOff => Fault::NotConfigured,
-            SearchError::Provider(_) => Fault::Unavailable,
-            SearchError::NoResults(_) => Fault::Unreadable,
+            SearchError::Provider(_) | SearchError::Redirected | SearchError::EnginesDown(_) => Fault::Unavailable,
+            SearchError::NoResults(_) | SearchError::NoResultsFromSome { .. } => Fault::Unreadable,
         };
         fault.because(error.to_string())
     }

@@ -5,6 +5,7 @@ use url::{Host, Url};
 
 use crate::failure::{Failure, Fault};
 use crate::reader::options::Given;
+use crate::text::pattern;
 
 const MAX_COUNT: u64 = 20;
 const LONGEST: usize = 2_000;
@@ -68,6 +69,19 @@ impl Query {
         let category = field("type").map(|it| it.choice(&categories)).transpose().map_err(bad("type"))?;
         let engine = field("provider").map(|it| it.choice(&[("google", "google"), ("bing", "bing")]));
         let format = either("respondWith", &["x-respond-with", "x-return-format"]);
+        let language = field("hl").map(|given| {
+            let tag = given.word().replace('_', "-");
+            let (language, region) =
+                split_tag(&tag).ok_or_else(|| bad("hl")(given.expected("a language such as de or zh-Hans")))?;
+            let country = field("gl").map(|it| match it.word() {
+                country if pattern!("^[a-z]{2}$").is_match(&country) => Ok(country),
+                _ => Err(bad("gl")(it.expected("a country such as at"))),
+            });
+            let region = region.map(str::to_owned).or(country.transpose()?);
+            Ok::<_, Failure>(
+                region.map_or(language.to_owned(), |region| format!("{language}-{}", region.to_uppercase())),
+            )
+        });
         Ok(Self {
             words,
             count: count.transpose().map_err(bad("count"))?.unwrap_or(10) as usize,
@@ -76,10 +90,7 @@ impl Query {
             page: field("page").map(|it| it.positive()).transpose().map_err(bad("page"))?.unwrap_or(1),
             category: category.unwrap_or("general"),
             engine: engine.transpose().map_err(bad("provider"))?,
-            language: field("hl").map(|language| match field("gl").filter(|_| !language.word().contains('-')) {
-                Some(country) => format!("{}-{}", language.word(), country.word().to_uppercase()),
-                None => language.text().unwrap_or_default(),
-            }),
+            language: language.transpose()?,
             sites,
         })
     }
@@ -95,9 +106,41 @@ impl Query {
     }
 }
 
+/// The language and the country of a BCP 47 tag in lower case, which is all of it that SearXNG takes.
+fn split_tag(tag: &str) -> Option<(&str, Option<&str>)> {
+    if !pattern!("^(?:auto|[a-z]{2,3}(?:-[a-z0-9]{1,8})*)$").is_match(tag) {
+        return None;
+    }
+    let mut subtags = tag.split('-');
+    let language = subtags.next()?;
+    // A subtag of one letter begins an extension.
+    let country = subtags.take_while(|it| it.len() > 1).find(|it| pattern!("^[a-z]{2}$").is_match(it));
+    let by_script = [("zh-hans", "cn"), ("zh-hant", "tw")].into_iter().find(|(script, _)| tag.starts_with(script));
+    Some((language, country.or(by_script.map(|(_, country)| country))))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_language_is_sent_in_the_form_that_searxng_takes() {
+        for (language, country, expected) in [
+            ("zh-Hans", None, Some("zh-CN")),
+            ("zh-Hant", Some("us"), Some("zh-TW")),
+            ("zh-Hant-HK", None, Some("zh-HK")),
+            ("sr-Latn", Some("RS"), Some("sr-RS")),
+            ("es-419", None, Some("es")),
+            ("EN_us", None, Some("en-US")),
+            ("de-u-co-phonebk", None, Some("de")),
+            ("english", None, None),
+            ("en", Some("usa"), None),
+        ] {
+            let fields = serde_json::json!({"q": "tides", "hl": language, "gl": country});
+            let query = Query::parse(|_| None, fields.as_object().unwrap());
+            assert_eq!(query.ok().map(|it| it.language.unwrap()).as_deref(), expected, "{language}");
+        }
+    }
 
     #[test]
     fn a_site_admits_its_hosts_however_it_is_written() {

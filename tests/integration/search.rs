@@ -1,6 +1,11 @@
 //! Search, against a scripted server that speaks SearXNG's JSON.
 
-use http::StatusCode;
+use std::collections::HashMap;
+
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
+use http::{StatusCode, Uri};
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -82,4 +87,55 @@ async fn a_missing_or_closed_provider_says_what_to_do() {
     assert_lacks(&lectern.get("/tools").reply().await.ok().text, &["search_web"]);
     let closed = Site::of([("/search", slowly(0, StatusCode::FORBIDDEN))]).await;
     Lectern::with(&["--search-url", &closed.base]).get("/s/quay").reply().await.assert_fails(503, "search.formats");
+}
+
+/// Follows SearXNG's rules for commands, languages and failed engines. Its one result is titled with what the engines
+/// were asked. They find nothing for `nothing`, one is always suspended, and the other fails for `down`.
+async fn strict_searxng(uri: Uri) -> Response {
+    let form: HashMap<String, String> =
+        url::form_urlencoded::parse(uri.query().unwrap().as_bytes()).into_owned().collect();
+    let is = |pattern: &str, text: &str| Regex::new(pattern).unwrap().is_match(text);
+    if form.get("language").is_some_and(|it| !is("^[a-z]{2,3}(-[a-zA-Z]{2})?$", it)) {
+        return (StatusCode::BAD_REQUEST, axum::Json(json!({"error": "Invalid value for language"}))).into_response();
+    }
+    if form["q"].split_whitespace().any(|word| word.starts_with("!!")) {
+        return Redirect::to("/elsewhere").into_response();
+    }
+    let words: Vec<_> = form["q"].split_whitespace().filter(|word| !is("^(<[0-9]+|:[a-z]{2,3}|!wp)$", word)).collect();
+    let mut answer = json!({"results": [], "answers": [], "unresponsive_engines": [["brave", "Suspended: CAPTCHA"]]});
+    let mut timing = "total;dur=9, render;dur=0, total_0_bing;dur=8";
+    match words[0] {
+        "random" => (answer["answers"], timing) = (json!(["#C0FFEE"]), "total;dur=1, render;dur=0"),
+        "down" => {
+            answer["unresponsive_engines"].as_array_mut().unwrap().push(json!(["bing", "timeout"]));
+            timing = "total;dur=9, render;dur=0";
+        }
+        "nothing" => {}
+        _ => answer["results"] = json!([{"url": "https://example.com/", "title": words.join(" ")}]),
+    }
+    ([("server-timing", timing)], axum::Json(answer)).into_response()
+}
+
+#[tokio::test]
+async fn the_words_reach_the_engines_and_an_empty_search_is_not_an_outage() {
+    let searxng = Site::of([("/search", get(strict_searxng))]).await;
+    let lectern = Lectern::with(&["--search-url", &searxng.base]);
+    let search = |words: &str| {
+        lectern.post("/s", json!({"q": words, "hl": "zh-Hans"})).header("x-respond-with", "no-content").reply()
+    };
+    for words in ["css :has selector", "laptops <500 dollars", "!!a in js", "!! bash", "!wp tides", "random color"] {
+        assert_eq!(search(words).await.data()[0]["title"].as_str().unwrap().replace('"', ""), words);
+    }
+    search("nothing here").await.assert_fails(422, "brave (Suspended: CAPTCHA)");
+    search("down again").await.assert_fails(503, "bing (timeout)");
+}
+
+#[tokio::test]
+async fn a_redirect_away_from_the_provider_is_not_followed() {
+    for address in ["127.0.0.1", "127.0.0.2"] {
+        let elsewhere = Site::at(address, [("/", page("Elsewhere"))]).await;
+        let searxng = Site::of([("/search", slowly(0, Redirect::to(&elsewhere.url("/"))))]).await;
+        Lectern::with(&["--search-url", &searxng.base]).get("/s/quay").reply().await.assert_fails(503, "redirected");
+        assert!(elsewhere.asked().is_empty());
+    }
 }
