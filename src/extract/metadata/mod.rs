@@ -1,6 +1,7 @@
 //! Title, author, date, language and description, from JSON-LD, meta tags and the page.
 
 mod byline;
+mod site;
 mod title;
 mod value;
 
@@ -12,7 +13,7 @@ use url::Url;
 pub use self::title::title_heading;
 pub use self::value::clean;
 
-use self::title::Site;
+use self::site::Site;
 use crate::dom::{Dom, Node};
 use crate::markdown::address;
 use crate::text::pattern;
@@ -99,7 +100,11 @@ impl Metadata {
         let declared = |key: &str| ranked().find_map(|thing| name_of(thing.get(key)?, things));
 
         let titles = [page_title, self.tag(&["og:title", "twitter:title"]), declared("headline")];
-        let site = Site::new(self.tag(&["og:site_name", "application-name"]).as_deref(), base.host_str().unwrap_or(""));
+        let is_site = |thing: &&Value| kinds_of(thing).any(|it| it == "WebSite" || it.ends_with("Organization"));
+        let owners = things.iter().filter(is_site).filter_map(|thing| name_of(thing, things));
+        let tagged = ["twitter:site", "apple-mobile-web-app-title", "publisher"].map(|name| self.tag(&[name]));
+        let related = owners.chain(declared("publisher")).chain(tagged.into_iter().flatten());
+        let site = Site::new(dom, base, self.tag(&["og:site_name", "application-name"]).as_deref(), related);
         self.title = title::choose(dom, &titles, &site);
         let heading = title_heading(dom, &self.title).or_else(|| dom.root().find("h1"));
         self.description = self
@@ -175,6 +180,18 @@ mod tests {
             ("<title>Tides - Harbour Post Online</title>", "Tides"),
             ("<title>Harbour Post - Tides</title>", "Tides"),
             ("<title>Dover - Calais</title>", "Dover - Calais"),
+            ("<title>Ferry times from Dover - Calais</title>", "Ferry times from Dover - Calais"),
+            ("<title>Dover – Calais | Harbour Post</title><h2>Dover</h2>", "Dover – Calais"),
+            ("<title>Ferries from Dover - Calais - Harbour Post</title>", "Ferries from Dover - Calais"),
+            ("<title>What happens in ls | sort</title>", "What happens in ls | sort"),
+            ("<title>Home - The first night</title><a href=/>Home</a>", "Home - The first night"),
+            ("<title>Tides | Harbour Post | News from the quay</title>", "Tides"),
+            ("<title>Spring tides - The Book</title><h1>The Book</h1><h2>Spring tides</h2>", "Spring tides"),
+            ("<title>Tides | The Quay</title><h2>Tides</h2>", "Tides"),
+            ("<title>Tides - The Quay</title><meta property=og:title content=Tides>", "Tides"),
+            ("<title>Tides - The Quay</title><meta property=og:site_name content='The Quay'>", "Tides"),
+            ("<title>Tides - The Quay</title><a href=/><img alt='The Quay logo'></a>", "Tides"),
+            ("<title>Tides - The Quay</title><p>© 2031 <b>The Quay</b> Ltd. All rights reserved.", "Tides"),
             ("<title>Best tide tables 2031</title><h1>Our favourite tide tables</h1>", "Our favourite tide tables"),
             ("<title>Tide tables</title><h1>Sign up today</h1>", "Tide tables"),
             ("<h1><a href=/>The Post</a></h1><h1>Tides</h1>", "Tides"),

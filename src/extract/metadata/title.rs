@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use regex::Regex;
 
+use super::site::Site;
 use crate::dom::{Dom, Node};
 use crate::text::{pattern, shortened, words};
 
@@ -25,33 +26,6 @@ fn headings(dom: &Dom) -> impl Iterator<Item = Node<'_>> {
     likely.map(|(_, node)| node).take(2 * MOST_HEADINGS)
 }
 
-/// The names that a site goes by.
-pub struct Site {
-    declared: Option<String>,
-    host: String,
-}
-
-impl Site {
-    pub fn new(declared: Option<&str>, host: &str) -> Self {
-        Self { declared: declared.map(letters), host: host.trim_start_matches("www.").to_owned() }
-    }
-
-    pub fn is_named(&self, text: &str) -> bool {
-        let text = letters(text);
-        self.declared.as_ref() == Some(&text) || letters(&self.host) == text
-    }
-
-    /// Looser than `is_named`, for the end of a title, where a site is expected.
-    fn is_mentioned(&self, text: &str) -> bool {
-        let text = letters(text);
-        self.names().any(|name| text.starts_with(&name) || text.ends_with(&name))
-    }
-
-    fn names(&self) -> impl Iterator<Item = String> {
-        self.host.rsplit('.').skip(1).map(letters).chain(self.declared.clone()).filter(|name| name.len() > 3)
-    }
-}
-
 /// The heading that one of the declared titles repeats or rewords, else the first of them without the site's name.
 pub fn choose(dom: &Dom, declared: &[Option<String>], site: &Site) -> String {
     let is_logo = |node: Node| node.find("a").is_some_and(|link| link.attr("href") == Some("/"));
@@ -62,13 +36,25 @@ pub fn choose(dom: &Dom, declared: &[Option<String>], site: &Site) -> String {
         let found = candidates.iter().find(|(node, text)| node.heading_level() <= Some(deepest) && test(text));
         found.map(|(_, text)| text.clone())
     };
-    let repeated = |deepest| declared.iter().flatten().find_map(|whole| first_where(deepest, &|it| repeats(it, whole)));
-    let reworded = || declared.iter().flatten().find_map(|whole| first_where(1, &|it| rewords(it, bare(whole, site))));
-    let declared = || declared.iter().flatten().next().map(|whole| shortened(bare(whole, site), LONGEST_TITLE).into());
-    repeated(1)
-        .or_else(reworded)
-        .or_else(|| repeated(3))
-        .or_else(declared)
+    // A book has its own name in an `h1` over each chapter's heading.
+    let chapter = |whole: &str| {
+        let last = separator().find_iter(whole).last()?;
+        first_where(1, &|it| letters(it) == letters(&whole[last.end()..]))?;
+        first_where(3, &|it| letters(it) == letters(&whole[..last.start()]) && !site.goes_by(it))
+    };
+    let titles = || declared.iter().flatten().map(|whole| (whole, bare(whole, declared, site)));
+    // A lesser heading that repeats the words before a dash may be a section on the first half of the subject.
+    let is_whole = |heading: &str, whole: &str, bare: &str| {
+        letters(heading) == letters(bare)
+            || (repeats(heading, whole) && (bare.contains(['|', '｜']) || !repeats(heading, bare)))
+    };
+    declared
+        .iter()
+        .flatten()
+        .find_map(|whole| first_where(1, &|it| repeats(it, whole)).or_else(|| chapter(whole)))
+        .or_else(|| titles().find_map(|(_, bare)| first_where(1, &|it| rewords(it, bare))))
+        .or_else(|| titles().find_map(|(whole, bare)| first_where(3, &|it| is_whole(it, whole, bare))))
+        .or_else(|| titles().next().map(|(_, bare)| shortened(bare, LONGEST_TITLE).into()))
         .or_else(|| first_where(1, &|_| true))
         .unwrap_or_default()
 }
@@ -89,24 +75,22 @@ fn rewords(heading: &str, title: &str) -> bool {
     shared >= 2 && shared * 2 >= heading.len().min(title.len()) && shared * 3 >= heading.len()
 }
 
-fn bare<'a>(whole: &'a str, site: &Site) -> &'a str {
-    let opens_with_site = |head| site.is_named(head) || site.names().any(|name| name == letters(head));
-    let mut title = match separator().find(whole) {
-        Some(first) if opens_with_site(&whole[..first.start()]) && first.end() < whole.len() => {
-            return &whole[first.end()..];
-        }
-        _ => whole,
-    };
-    while let Some(last) = separator().find_iter(title).last().filter(|last| last.start() > 0) {
-        let (head, tail) = (&title[..last.start()], &title[last.end()..]);
-        let is_bar = last.as_str().contains(['|', '｜']);
-        let is_short = title == whole && words(tail).count() <= 4 && words(head).count() >= 3;
-        if !(is_short || site.is_mentioned(tail) || (is_bar && (title == whole || words(head).count() >= 3))) {
-            break;
-        }
-        title = head;
+/// `whole` without the parts that the page shows to be the site's: by naming the site so, or by declaring the same
+/// title without them.
+fn bare<'a>(whole: &'a str, declared: &[Option<String>], site: &Site) -> &'a str {
+    let cuts: Vec<_> = separator().find_iter(whole).filter(|cut| cut.start() > 0 && cut.end() < whole.len()).collect();
+    if let Some(first) = cuts.first().filter(|first| site.goes_by(&whole[..first.start()])) {
+        return &whole[first.end()..];
     }
-    title
+    let ends = cuts.iter().skip(1).map(|cut| cut.start()).chain([whole.len()]);
+    // What follows the site's name is its motto.
+    let site_cut = cuts.iter().zip(ends).find(|(cut, end)| {
+        let (head, part) = (&whole[..cut.start()], &whole[cut.end()..*end]);
+        site.is_mentioned(part)
+            || site.goes_by(&whole[cut.end()..])
+            || declared.iter().flatten().any(|other| other == head)
+    });
+    site_cut.map_or(whole, |(cut, _)| &whole[..cut.start()])
 }
 
 /// The heading that repeats the title.
