@@ -18,13 +18,20 @@ pub fn remove(dom: &Dom) {
             "select" | "rustdoc-toolbar" => true,
             "textarea" => !node.has_attr("readonly"),
             "a" => node.id() >= code_end && is_permalink(node),
-            "button" => pattern!(r"(?i)^(?:cop(?:y|ied)\b|×|✕|x$)").is_match(&node.text_up_to(16)),
+            "button" => is_copy_button(node) || pattern!(r"(?i)^(?:×|✕|x$)").is_match(&node.text_up_to(16)),
             "svg" => words(&node.text_up_to(16)).next().is_none(),
             "div" => node.is_named(editor_parts),
             _ => false,
         };
-        let is_small_part =
-            || node.end() - node.id() < 40 && node.is_named(small_parts) && node.heading_level() != Some(1);
+        let is_small_part = || {
+            // The id of a section is made from its heading, which may be "Copy button".
+            let is_section =
+                || node.attr("id").is_some_and(|id| small_parts.is_match(id)) && node.descendants().any(is_heading);
+            node.end() - node.id() < 40
+                && node.is_named(small_parts)
+                && node.heading_level() != Some(1)
+                && !is_section()
+        };
         if is_furniture || is_small_part() {
             node.remove();
         } else if node.id() >= code_end && markdown::is_code_block(node) {
@@ -32,6 +39,42 @@ pub fn remove(dom: &Dom) {
             remove_around_code(node);
         }
     });
+}
+
+fn is_heading(node: Node) -> bool {
+    node.heading_level().is_some() || node.role() == "heading" || matches!(node.name(), "summary" | "dt")
+}
+
+/// Whether these are all the words of a control that copies, and not a phrase that begins like one.
+fn is_copy_label(label: &str) -> bool {
+    pattern!(
+        r"(?i)^(?:cop(?:y|ied)(?: (?:the|this|to|as|for|all|code|link|url|text|page|snippet|command|source|contents?|output|prompt|markdown|html|json|clipboard|llms?))*[^\w:…]*)+$"
+    )
+    .is_match(label)
+}
+
+/// The header of a fold or a tab, whose words are the heading of what it shows.
+fn opens_content(button: Node) -> bool {
+    let is_wired =
+        ["aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle"].iter().any(|it| button.has_attr(it));
+    let is_whole_heading = |heading: Node| is_heading(heading) && heading.text_up_to(80) == button.text_up_to(80);
+    let is_tip = button.attributes().any(|(name, value)| name == "aria-haspopup" || value == "tooltip");
+    (is_wired && !is_tip)
+        || button.role() == "tab"
+        || button.is_named(pattern!("(?i-u)accordion|collaps"))
+        || button.ancestors().take(2).any(is_whole_heading)
+        || button.descendants().take(12).any(is_heading)
+}
+
+fn is_copy_button(button: Node) -> bool {
+    let label = button.text_up_to(60);
+    let is_marked = || {
+        let names = pattern!("(?i-u)copy|clipboard");
+        button
+            .attributes()
+            .any(|(name, value)| names.is_match(if matches!(name, "class" | "id") { value } else { name }))
+    };
+    pattern!("(?i-u)^cop(?:y|ied)").is_match(&label) && (is_copy_label(&label) || is_marked()) && !opens_content(button)
 }
 
 fn is_task_box(input: Node) -> bool {
@@ -58,28 +101,27 @@ fn remove_around_code(code: Node) {
             return;
         }
         let neighbours = [neighbour(inner.preceding()), neighbour(inner.following())];
-        neighbours.into_iter().flatten().filter(|it| counts_lines(*it)).for_each(Node::remove);
+        neighbours.into_iter().flatten().filter(|it| markdown::is_gutter_of(*it, code)).for_each(Node::remove);
         let is_small = |part: &Node| part.end() - part.id() < 40 && part.find("pre").is_none();
-        for part in beside().filter(is_small).flat_map(Node::descendants).filter(|it| it.is_element()) {
-            let text = part.text_up_to(24).to_lowercase();
-            let is_button = part.name() == "button" && !part.has_attr("aria-expanded");
-            let is_label = text == language || matches!(&*text, "copy" | "copy code" | "copied" | "copied!");
-            if part.role() != "tab" && (is_button || (is_label && !text.is_empty())) {
-                part.remove();
-            }
+        for bar in beside().filter(is_small) {
+            let is_own = |part: &Node| {
+                let mut around = part.lineage().take_while(|it| bar.contains(*it));
+                !around.any(|it| is_heading(it) || opens_content(it) || is_in_sentence(it))
+                    && !part.descendants().any(|it| is_heading(it) || opens_content(it))
+            };
+            let parts = bar.descendants().filter(|it| it.is_element() && is_code_control(*it, &language));
+            parts.filter(is_own).for_each(Node::remove);
         }
     }
 }
 
-fn counts_lines(node: Node) -> bool {
-    let texts = node.descendants().filter_map(Node::as_text).flat_map(str::split_whitespace);
-    let numbers: Option<Vec<u32>> = texts.take(50).map(|word| word.parse().ok()).collect();
-    numbers.is_some_and(|numbers| {
-        let is_named = node.is_named(pattern!("(?i-u)line-?n|gutter"));
-        let is_gutter = is_named || numbers.len() > 1;
-        is_gutter
-            && !numbers.is_empty()
-            && (is_named || node.find("pre").is_none())
-            && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
-    })
+fn is_code_control(part: Node, language: &str) -> bool {
+    let text = part.text_up_to(40).to_lowercase();
+    let is_tool = part.name() == "button" && words(&text).count() <= 3 && !text.starts_with("copy ");
+    is_tool || is_copy_label(&text) || (text == language && !text.is_empty())
+}
+
+fn is_in_sentence(node: Node) -> bool {
+    let mut beside = node.preceding().take(1).chain(node.following().take(1));
+    node.name() != "button" && !node.layout().block && beside.any(|it| !it.is_element() && it.has_text())
 }

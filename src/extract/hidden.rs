@@ -109,7 +109,9 @@ fn remove_from_formula(formula: Node, styles: &Styles, removed: &mut Removed) {
         math.is_some_and(|math| node.contains(math) || !math.contains(node)) || node.name() == "annotation"
     };
     for node in formula.descendants().skip(1).filter(|node| node.is_element() && !is_source(*node)) {
-        if let Some(cause) = causes(node, &styles[node.id()]).next() {
+        // Offsets place the parts of a drawn formula, and at the top of a page some begin above the window.
+        let is_placed = |cause: &Cause| *cause == Cause::OffScreen && math.is_none() && node.dom().is_rendered();
+        if let Some(cause) = causes(node, &styles[node.id()]).find(|cause| !is_placed(cause)) {
             removed.take(node, cause.name());
         }
     }

@@ -44,20 +44,65 @@ pub fn remove(dom: &Dom, removed: &mut Removed) -> bool {
 fn is_banner(node: Node, is_named: bool, is_dialog: bool) -> bool {
     let subject = pattern!(r"(?i)cookie|consent|einwillig|datenschutz|куки|クッキー|쿠키|partners|privacy");
     let text = format!("{} {}", node.attr("aria-label").unwrap_or(""), node.text_up_to(4_000));
-    let asks = node.descendants().any(is_consent_button);
     let floats = is_dialog || node.layout().fixed;
-    let in_content = !floats && node.ancestors().any(|it| matches!(it.name(), "main" | "article"));
+    let in_content =
+        !floats && node.ancestors().any(|it| matches!(it.name(), "main" | "article") || it.role() == "main");
+    // In the flow of a page, a link that reads "Accept" may well lead to a page about that word.
+    let is_section = !floats && is_section(node);
+    let may_ask = is_cookie_notice(&text) || node.is_named(bar_names());
+    let links_answer = floats || (may_ask && !in_content && !is_section);
+    let is_answer = |control: Node| {
+        is_consent_button(control)
+            && (links_answer || !leads_away(control))
+            && (!(in_content || is_section) || is_only_an_answer(&control.text_up_to(60)))
+    };
+    let asks = node.descendants().any(is_answer);
+    if is_section && !(asks && may_ask) {
+        return false;
+    }
     let is_short = text.len() < 1_500;
     if !is_named {
         return asks && (is_dialog || is_short) && subject.is_match(&text);
     }
     let has_control = || node.descendants().any(|it| matches!(it.name(), "button" | "iframe"));
-    let is_bar = || node.is_named(pattern!("(?i-u)banner|notice|bar|popup")) && is_short;
+    let is_bar = || node.is_named(bar_names()) && is_short;
     (asks && (!in_content || subject.is_match(&text)))
         || (!in_content
             && is_cookie_notice(&text)
-            && (floats || is_bar() || (has_control() && pattern!("(?i)cookie|куки|クッキー|쿠키").is_match(&text))))
+            && (floats
+                || is_bar()
+                || (is_short && has_control() && pattern!("(?i)cookie|куки|クッキー|쿠키").is_match(&text))))
         || (floats && !node.has_text() && has_control())
+}
+
+fn bar_names() -> &'static regex::Regex {
+    pattern!("(?i-u)banner|notice|bar|popup")
+}
+
+/// "Accept all cookies" is an answer, but "Accept header" and "Allow list" only begin like one.
+fn is_only_an_answer(label: &str) -> bool {
+    let rest = pattern!(r"(?i)^(?:accept|allow|reject|agree|decline) (\w+)").captures(label);
+    let usual = pattern!(
+        "(?i)^(?:all|and|to|cookies?|selected|selection|only|necessary|essential|optional|non|additional|analytics)$"
+    );
+    rest.is_none_or(|rest| usual.is_match(&rest[1]))
+}
+
+fn leads_away(control: Node) -> bool {
+    control.attr("href").is_some_and(|href| !matches!(href, "" | "#") && !href.starts_with("javascript:"))
+        && control.role() != "button"
+        && !control.is_named(pattern!("(?i-u)btn|button"))
+}
+
+/// Whether `node` is a heading, or opens with one of the same level as a block beside it does.
+fn is_section(node: Node) -> bool {
+    let level = |block: Node| {
+        let first_text = block.descendants().take(40).find(|it| !it.is_element() && it.has_text())?;
+        first_text.ancestors().take_while(|it| block.contains(*it)).find_map(Node::heading_level)
+    };
+    let is_peer = |it: Node| (it.name() == node.name() || it.heading_level().is_some()) && level(it) == level(node);
+    let mut beside = node.preceding().take(12).chain(node.following().take(12));
+    node.heading_level().is_some() || (level(node).is_some() && beside.any(is_peer))
 }
 
 /// The word alone is not enough: a bakery has cookies too.

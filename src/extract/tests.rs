@@ -1,6 +1,7 @@
 //! Whole pages in, Markdown out.
 
 mod limits;
+mod look_alikes;
 mod verdicts;
 
 use std::fs;

@@ -101,7 +101,7 @@ impl Writer<'_> {
             self.node(cell);
             self.end_paragraph();
             let text = std::mem::replace(&mut self.output, outer).finish();
-            if text.is_empty() { table::icon(cell).to_owned() } else { text }
+            if text.is_empty() { table::stand_in(cell).to_owned() } else { text }
         });
         let text = match () {
             _ if grid.width == 0 => return,

@@ -19,7 +19,7 @@ mod table;
 use foldhash::HashMap;
 use url::Url;
 
-pub use code::{is_block as is_code_block, language as code_language};
+pub use code::{is_block as is_code_block, is_gutter_of, language as code_language};
 pub use math::{is_formula, repeats_formula};
 pub use notes::Notes;
 pub use style::{Images, Links, References, Style, Tables};
@@ -112,7 +112,10 @@ impl Writer<'_> {
             self.pane_label(node, label);
         }
         if math::is_formula(node) {
-            self.formula(math::read(node));
+            match math::read(node) {
+                Some(formula) => self.formula(formula),
+                None => self.words(node, &math::placeholder(node)),
+            }
         } else if !self.state.in_line && (layout.block || code::is_block(node)) {
             self.end_paragraph();
             self.block(node);

@@ -51,7 +51,7 @@ impl Writer<'_> {
         }
     }
 
-    fn words(&mut self, node: Node, text: &str) {
+    pub(super) fn words(&mut self, node: Node, text: &str) {
         let kind = if self.state.in_code { Kind::Code } else { Kind::Text };
         self.paragraph.text(text, kind, self.state.marks, self.link_of(node));
     }

@@ -1,5 +1,9 @@
 //! Properties of the writer on seeded random pages, and its style options.
 
+mod code;
+mod math;
+mod tables;
+
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;

@@ -1,9 +1,13 @@
 //! Code blocks: the exact text, whatever a highlighter or an editor wrapped around it.
 
+mod gutter;
 mod language;
 
 pub use language::language;
 
+use foldhash::HashSet;
+
+use self::gutter::Survey;
 use crate::dom::Node;
 use crate::text::pattern;
 
@@ -42,18 +46,19 @@ fn has_gutter(table: Node) -> bool {
         let holds_pre = |cell: Node| cell.descendants().take(6).any(|node| node.name() == "pre");
         let holds_code = |cell: Node| holds_pre(cell) || cell.child_elements().any(|node| node.name() == "code");
         let counts_lines = || holds_pre(first) && holds_pre(code) && first.text_up_to(8).starts_with('1');
-        ((is_gutter(first) && (names_code(code) || names_code(table) || holds_code(code))) || counts_lines())
-            && is_numbers(first)
+        let is_gutter = gutter::is_named(first) || (gutter::is_withheld(first) && first.has_text());
+        ((is_gutter && (names_code(code) || names_code(table) || holds_code(code))) || counts_lines())
+            && gutter::numbers(first).is_some()
     })
 }
 
-fn is_gutter(node: Node) -> bool {
-    let names = pattern!(r"(?i-u)gutter|line[-_]?n(?:o|um)|\bln[t]?\b|blob-num|hljs-ln-n|code-?num|-nums\b");
-    node.is_named(names) || node.layout().unselectable || node.attr("aria-hidden") == Some("true")
-}
-
-fn is_numbers(node: Node) -> bool {
-    node.text_up_to(200).chars().all(|it| it.is_ascii_digit() || " .:|".contains(it))
+/// Whether `column`, which stands beside `block`, numbers its lines. The output of a loop can count up too.
+pub fn is_gutter_of(column: Node, block: Node) -> bool {
+    gutter::numbers(column).filter(|numbers| !numbers.is_empty() && gutter::counts_up(numbers)).is_some_and(|numbers| {
+        let is_placed = gutter::is_withheld(column) || column.id() < block.id();
+        let fits = || numbers.len() > 1 && numbers.len().abs_diff(text(block).lines().count()) <= 1;
+        gutter::is_named(column) || (is_placed && column.find("pre").is_none() && fits())
+    })
 }
 
 fn is_line(node: Node) -> bool {
@@ -62,8 +67,10 @@ fn is_line(node: Node) -> bool {
 }
 
 pub fn text(block: Node) -> String {
-    let mut code = Lines { text: String::new(), row_ended: false, block, only_code: only_code(block) };
-    code.add_children(block);
+    let mut code = Lines::of(block, None);
+    if let Some(gutter) = code.survey.correction(&code.text) {
+        code = Lines::of(block, Some(gutter));
+    }
     let code = code.text.replace('\u{A0}', " ");
     let blank_start = code.len() - code.trim_start().len();
     let first_line = code[..blank_start].rfind('\n').map_or(0, |at| at + 1);
@@ -83,9 +90,19 @@ struct Lines<'a> {
     block: Node<'a>,
     /// The one `code` in a `pre`. A box beside it is a title bar.
     only_code: Option<Node<'a>>,
+    /// The ids of the line numbers, once a survey has found them.
+    gutter: Option<HashSet<usize>>,
+    survey: Survey,
 }
 
-impl Lines<'_> {
+impl<'a> Lines<'a> {
+    fn of(block: Node<'a>, gutter: Option<HashSet<usize>>) -> Self {
+        let (text, survey) = (String::new(), Survey::default());
+        let mut lines = Self { text, row_ended: false, block, only_code: only_code(block), gutter, survey };
+        lines.add_children(block);
+        lines
+    }
+
     fn add_children(&mut self, parent: Node) {
         if !parent.has_class("view-lines") {
             return parent.children().for_each(|child| self.add(child));
@@ -107,7 +124,7 @@ impl Lines<'_> {
             }
             return;
         }
-        if self.is_furniture(node) {
+        if self.is_furniture(node) || self.is_line_number(node) {
             return;
         }
         let is_outermost = node.parent().is_some_and(|it| it == self.block || it.name() == "code");
@@ -140,34 +157,40 @@ impl Lines<'_> {
         if between_cells || (text.contains('\n') && text.trim().is_empty() && is_between_rows() && !is_kept()) {
             return;
         }
+        self.survey.saw_code(node);
         let follows_break = node.preceding().next().is_some_and(|it| it.name() == "br") && !is_kept();
         let same_end = std::mem::take(&mut self.row_ended) || follows_break;
         self.text.push_str(if same_end { text.strip_prefix('\n').unwrap_or(text) } else { text });
     }
 
-    /// Line numbers, copy buttons and the like, which are on screen but are not code.
+    fn is_line_number(&mut self, node: Node) -> bool {
+        match &self.gutter {
+            Some(gutter) => gutter.contains(&node.id()),
+            // A row may carry the gutter's class too, and its code may be a number.
+            None => !is_line(node) && node.name() != "code" && self.survey.takes(node, &self.text),
+        }
+    }
+
+    /// Copy buttons and the like, which are on screen but are not code.
     fn is_furniture(&self, node: Node) -> bool {
-        let is_first_cell =
-            || node.name() == "td" && self.block.name() == "table" && !node.preceding().any(Node::is_element);
+        let is_first_cell = || {
+            node.name() == "td"
+                && self.block.name() == "table"
+                && !node.preceding().any(Node::is_element)
+                && gutter::numbers(node).is_some()
+        };
         let is_tool = || {
             node.is_named(pattern!("(?i-u)copy-?(?:b|code|to)|clipboard|toolbar"))
+                // An id alone may be the anchor of a name that the code defines.
+                && (node.has_attr("class") || node.layout().block)
                 && node.find("code").is_none()
                 && !is_line(node)
         };
         let is_title_bar = |code: Node| node.name() == "div" && node.end() <= code.id();
-        // A row may carry the gutter's class too, and its code may be a number.
-        let is_line_number = || {
-            is_gutter(node)
-                && !is_line(node)
-                && node.name() != "code"
-                && (node.has_text() || node.name() == "td" || !node.source_text().contains('\n'))
-                && is_numbers(node)
-        };
         matches!(node.name(), "button" | "svg")
             || node.role() == "button"
             || self.only_code.is_some_and(is_title_bar)
             || is_first_cell()
-            || is_line_number()
             || is_tool()
     }
 }

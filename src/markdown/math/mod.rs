@@ -1,8 +1,12 @@
-//! Formulas as TeX, once: from the source that KaTeX and MathJax keep, else from MathML.
+//! Formulas as TeX, once: from the source that the page keeps, else from MathML, else rebuilt from what is drawn.
 
+mod katex;
+mod mathjax;
 mod mathml;
+mod source;
+mod tex;
 
-use crate::dom::Node;
+use crate::dom::{Dom, Node};
 use crate::text::{one_line, pattern};
 
 pub struct Formula {
@@ -17,7 +21,7 @@ pub fn is_formula(node: Node) -> bool {
         "script" => node.attr("type").is_some_and(|kind| kind.starts_with("math/tex")),
         "img" => is_drawn_formula(node),
         "span" | "div" => node.classes().any(|class| match class {
-            "katex" | "katex-display" | "mwe-math-element" => true,
+            "katex" | "katex-display" | "katex-html" | "mwe-math-element" => true,
             "math" => holds_bare_tex(node),
             _ => is_mathjax_class(class) && !has_script(node),
         }),
@@ -70,24 +74,48 @@ pub fn environment(text: &str) -> &str {
     &text[..end]
 }
 
-pub fn read(node: Node) -> Formula {
+/// `None` if the page has only a drawing that cannot be read: its glyphs in a row would be another formula.
+pub fn read(node: Node) -> Option<Formula> {
     let find = |test: &dyn Fn(Node) -> bool| node.subtree().find(|it| test(*it));
     let annotation = find(&|it| {
         it.name() == "annotation" && it.attr("encoding").is_some_and(|it| it.to_lowercase().ends_with("tex"))
     });
     let math = find(&|it| it.name() == "math");
-    let attribute = |name: &str| node.subtree().find_map(|it| it.attr(name)).map(str::to_owned);
-    let tex = annotation
-        .or((node.name() == "script").then_some(node))
-        .map(Node::source_text)
-        .or_else(|| attribute("data-latex").or_else(|| attribute("data-tex")).or_else(|| attribute("alttext")))
-        .or_else(|| math.map(mathml::to_tex))
-        .or_else(|| attribute("alt").or_else(|| attribute("aria-label")))
-        .unwrap_or_else(|| node.text());
+    let attribute = |name: &str| node.subtree().find_map(|it| it.attr(name));
+    let quoted_mathml = || Some(mathml::to_tex(Dom::parse(attribute("data-mathml")?).ok()?.root().find("math")?));
+    let sources: [&dyn Fn() -> Option<String>; 9] = [
+        &|| annotation.or((node.name() == "script").then_some(node)).map(Node::source_text),
+        &|| source::declared(node),
+        &|| math.map(mathml::to_tex),
+        &quoted_mathml,
+        &|| attribute("alt").map(str::to_owned),
+        &|| source::incidental(node),
+        &|| katex::to_tex(node),
+        &|| mathjax::to_tex(node),
+        &|| awaits_typesetting(node).then(|| node.text()),
+    ];
+    let tex = sources.iter().filter_map(|source| source()).map(|tex| tidy(&tex)).find(|tex| !tex.is_empty());
+    let is_drawn = || node.has_text() || find(&|it| matches!(it.name(), "svg" | "img" | "mjx-c")).is_some();
+    let tex = tex.or_else(|| (!is_drawn()).then(String::new))?;
     let is_display = node.is_named(pattern!(r"(?-u)katex-display|_Display|MJXc-display|\bdisplay\b|image-display"))
         || node.attr("type").is_some_and(|kind| kind.contains("display"))
         || [Some(node), math].into_iter().flatten().any(|it| matches!(it.attr("display"), Some("block" | "true")));
-    Formula { tex: tidy(&tex), is_display }
+    Some(Formula { tex, is_display })
+}
+
+/// Whether the text of this element is still the TeX that its author wrote.
+fn awaits_typesetting(node: Node) -> bool {
+    let is_bare = node.child_elements().next().is_none() && !node.has_class("katex-html");
+    is_bare || pattern!(r"^\$|^\\[(\[a-z]").is_match(&node.text_up_to(8))
+}
+
+/// What stands for a formula that cannot be read, with the page's words for it if it has any.
+pub fn placeholder(node: Node) -> String {
+    let label = node.subtree().take(8).find_map(|it| it.attr("aria-label")).map(super::address::description);
+    match label.filter(|label| !label.is_empty()) {
+        Some(label) => format!("(Formula: {label})"),
+        None => "(Formula that could not be read)".to_owned(),
+    }
 }
 
 pub fn tidy(tex: &str) -> String {

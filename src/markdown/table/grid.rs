@@ -1,6 +1,6 @@
 //! A table's cells on a regular grid, with one row of headings.
 
-use super::{cells, is_heading, rows};
+use super::{cells, header, is_heading, rows};
 use crate::dom::Node;
 
 const MAX_COLUMNS: usize = 1_000;
@@ -24,17 +24,17 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
     // With an unclosed `<thead>`, or only `<th>`, the first row alone is the header.
     let has_body = rows(table)
         .any(|row| row.parent().is_none_or(|it| it.name() != "thead") && cells(row).any(|cell| !is_heading(cell)));
-    for row in rows(table) {
+    let mut all_rows = rows(table).peekable();
+    while let Some(row) = all_rows.next() {
         if std::mem::replace(&mut section, row.parent()) != row.parent() {
             covered.clear();
         }
-        let in_head = row.parent().is_some_and(|parent| parent.name() == "thead");
-        let all_headings = cells(row).any(is_heading) && cells(row).all(|cell| is_heading(cell) || !cell.has_text());
-        let names_group = cells(row).count() == 1 && !grid.header.is_empty();
-        let is_bold_top = || grid.header.is_empty() && cells(row).nth(1).is_some() && cells(row).all(is_bold);
         let is_header = grid.rows.is_empty()
-            && (has_body || grid.header.is_empty())
-            && (in_head || (all_headings && !names_group) || is_bold_top());
+            && if grid.header.is_empty() {
+                header::begins(row, all_rows.peek().copied())
+            } else {
+                has_body && header::continues(row)
+            };
         let mut line: Vec<String> = Vec::new();
         let mut own = cells(row);
         while covered.pop_if(|(rows, _)| *rows == 0).is_some() {}
@@ -85,13 +85,6 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
     }
     grid.drop_empty_columns();
     grid
-}
-
-/// Editors without a header row get one by making every cell bold.
-fn is_bold(cell: Node) -> bool {
-    let is_strong =
-        |text: Node| text.ancestors().take_while(|it| *it != cell).any(|it| matches!(it.name(), "b" | "strong"));
-    cell.descendants().filter(|node| !node.is_element() && node.has_text()).all(is_strong)
 }
 
 impl Grid {

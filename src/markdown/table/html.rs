@@ -11,6 +11,7 @@ pub fn bare_html(node: Node) -> String {
             let spans =
                 ["colspan", "rowspan"].map(|it| Some(format!(" {it}=\"{}\"", node.attr(it)?.parse::<u32>().ok()?)));
             let text = node.text().replace('&', "&amp;").replace('<', "&lt;");
+            let text = if text.is_empty() { super::stand_in(node) } else { &text };
             format!("<{name}{}>{text}</{name}>", spans.into_iter().flatten().collect::<String>())
         }
         "table" | "thead" | "tbody" | "tfoot" | "tr" => format!("<{name}>{}</{name}>", inner()),

@@ -1,6 +1,7 @@
 //! Tables: their rows and cells, and which ones hold data.
 
 mod grid;
+mod header;
 mod html;
 
 pub use grid::grid;
@@ -58,13 +59,40 @@ fn is_heading(cell: Node) -> bool {
     cell.name() == "th" || cell.role() == "columnheader"
 }
 
+fn heads_row(cell: Node) -> bool {
+    cell.role() == "rowheader" || cell.attr("scope").is_some_and(|scope| scope.to_ascii_lowercase().starts_with("row"))
+}
+
+/// Whether a cell with no text draws something other than a control.
+fn has_picture(cell: Node) -> bool {
+    let is_picture = |node: Node| {
+        matches!(node.name(), "img" | "svg") || node.role() == "img" || (node.name() == "i" && node.has_attr("class"))
+    };
+    let inside = || cell.subtree().skip(1).take(12);
+    inside().any(is_picture) && !inside().any(|node| matches!(node.name(), "a" | "button"))
+}
+
+/// What to write for a cell that gave no text. Beside a row's heading, even an icon with no name is not nothing.
+pub fn stand_in(cell: Node) -> &'static str {
+    let is_headed = || cell.preceding().take(64).any(|it| it.name() == "th" || heads_row(it));
+    let is_in_body = || !is_heading(cell) && cell.ancestors().take(2).all(|it| it.name() != "thead");
+    match icon(cell) {
+        "" if !cell.has_text() && has_picture(cell) && is_in_body() && is_headed() => "(icon)",
+        icon => icon,
+    }
+}
+
 /// What a cell says when all that it shows is an icon: comparison tables mean everything by these.
-pub fn icon(cell: Node) -> &'static str {
+fn icon(cell: Node) -> &'static str {
     let mut clues = cell.subtree().skip(1).take(12).flat_map(|node| {
         let named = node
             .attributes()
-            .filter(|(name, _)| matches!(*name, "class" | "aria-label" | "title" | "href" | "data-icon"));
-        named.map(|(_, value)| value).chain(node.as_text())
+            .filter(|(name, _)| matches!(*name, "class" | "aria-label" | "title" | "href" | "data-icon" | "alt"));
+        let file = node
+            .attr("src")
+            .filter(|it| !it.starts_with("data:"))
+            .and_then(|it| it.rsplit('/').next()?.split('.').next());
+        named.map(|(_, value)| value).chain(file).chain(node.as_text())
     });
     let no = pattern!(
         r"(?i-u)(?:\b|_)(?:no|not|false|unavailable|cross|close|times|xmark|x-mark|minus)(?:\s|_|-icon|-circle|$)|-x$|\b(?:not|no|un)[-_]?(?:included|available|supported|check)"
@@ -83,11 +111,11 @@ pub fn holds_data(table: Node) -> bool {
         row_count += 1;
         full_rows += usize::from(
             cells(row)
-                .filter(|cell| cell.has_text() || cell.find("img").is_some() || !icon(*cell).is_empty())
+                .filter(|cell| cell.has_text() || cell.find("img").is_some() || !stand_in(*cell).is_empty())
                 .nth(1)
                 .is_some(),
         );
-        has_headings |= cells(row).any(is_heading);
+        has_headings |= cells(row).any(|cell| is_heading(cell) || heads_row(cell));
     }
     let is_plain = |cell: Node| cell.descendants().skip(1).all(|node| !node.layout().block);
     let is_one_column = || has_headings && row_count > 2 && rows(table).flat_map(cells).all(is_plain);
