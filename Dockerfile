@@ -19,7 +19,8 @@ RUN touch src/main.rs && cargo build --release --locked
 FROM ${RUN_IMAGE}
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
-        ca-certificates chromium-headless-shell curl fonts-liberation fonts-noto-cjk fonts-noto-color-emoji tini \
+        ca-certificates chromium-headless-shell curl fonts-liberation fonts-noto-cjk fonts-noto-color-emoji \
+        libnss3-tools tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home lectern
 COPY --from=build /licenses /usr/share/doc/lectern/

@@ -1,7 +1,7 @@
 # The labelled pages that `make train` learns from.
 WCXB ?= ../shared/wcxb
 
-.PHONY: run test lint train evaluate
+.PHONY: run test lint train evaluate late-content
 
 run:
 	@scripts/prepare.sh run
@@ -23,3 +23,7 @@ evaluate:
 	@scripts/prepare.sh run
 	cargo build --release --locked
 	evals/run.py -- $(ARGS)
+
+late-content:
+	@scripts/prepare.sh test
+	cargo test --locked --test integration a_thousand_reads -- --ignored --nocapture

@@ -3202,7 +3202,7 @@ components:
           - array
           - 'null'
           items:
-            $ref: '#/components/schemas/Entry'
+            $ref: '#/components/schemas/OutlineEntry'
           description: Given on request, and with the first part of a page that was cut.
         finalUrl:
           type:
@@ -3261,7 +3261,7 @@ components:
           minItems: 2
           maxItems: 2
         description: Pairs of label and URL.
-    Entry:
+    OutlineEntry:
       type: object
       properties:
         id:
@@ -3509,7 +3509,7 @@ components:
           - array
           - 'null'
           items:
-            $ref: '#/components/schemas/Entry'
+            $ref: '#/components/schemas/OutlineEntry'
           description: Given on request, and with the first part of a page that was cut.
         finalUrl:
           type:
@@ -3749,7 +3749,7 @@ components:
           - array
           - 'null'
           items:
-            $ref: '#/components/schemas/Entry'
+            $ref: '#/components/schemas/OutlineEntry'
         links:
           type: object
           additionalProperties: true

@@ -2,7 +2,7 @@
 # Installs what a make target needs on Debian and Ubuntu. Elsewhere it says what to install.
 set -eu
 
-target=${1:?usage: prepare.sh build|run|test|lint}
+target=${1:?usage: prepare.sh build|run|test|lint|chromium}
 packages=""
 missing=""
 google_chrome=""
@@ -36,7 +36,7 @@ is_snap() {
     grep -qsI /snap/bin/chromium "$1"
 }
 
-# The same places as in src/browser/chrome.rs. A snap does not count: we cannot delete a profile in its private /tmp.
+# The same places as in src/browser/chrome/process.rs. A snap does not count: we cannot delete a profile in its private /tmp.
 has_chrome() {
     [ -z "${LECTERN_CHROME:-}" ] || return 0
     for name in chromium-headless-shell chrome-headless-shell google-chrome-stable google-chrome \
@@ -93,12 +93,15 @@ case $target in
     run) [ "$family" = other ] || [ -s /etc/ssl/certs/ca-certificates.crt ] || need "CA certificates" ca-certificates ;;
     test)
         has ps || need ps procps
+        has openssl || need OpenSSL openssl
+        has certutil || need certutil libnss3-tools
         has redis-server || need Redis redis-server
         has nginx || has /usr/sbin/nginx || need nginx nginx-light
         # The tests run the examples.
         for tool in python3 jq esbuild; do has "$tool" || need "$tool" "$tool"; done
         has node || need Node.js nodejs
         ;;
+    chromium) need Chromium chromium ;;
     lint)
         has git || need git git
         has npm || need "Node.js with npm" npm

@@ -1,5 +1,7 @@
 //! A failure as a caller sees it. HTTP statuses, tool errors and exit codes all follow from its [`Fault`].
 
+use crate::advice::{Advice, Interface};
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Fault {
     /// With the name of the parameter.
@@ -33,7 +35,7 @@ pub enum Fault {
 
 impl Fault {
     pub fn because(self, message: impl Into<String>) -> Failure {
-        Failure { fault: self, message: message.into() }
+        Failure { fault: self, message: message.into(), advice: Vec::new() }
     }
 }
 
@@ -41,6 +43,18 @@ impl Fault {
 #[error("{message}")]
 pub struct Failure {
     pub fault: Fault,
-    /// Says what to try next.
+    /// What went wrong, with any next step that is the same for every interface.
     pub message: String,
+    pub advice: Vec<Advice>,
+}
+
+impl Failure {
+    pub fn with_advice(self, advice: Vec<Advice>) -> Self {
+        Self { advice, ..self }
+    }
+
+    /// The message with its advice.
+    pub fn text(&self, interface: Interface) -> String {
+        interface.advise(&self.message, &self.advice)
+    }
 }

@@ -1,5 +1,6 @@
 //! Lectern reads the web for programs and language models. docs/architecture.md maps these modules.
 
+pub mod advice;
 pub mod agent;
 pub mod api;
 pub mod browser;
@@ -29,3 +30,4 @@ mod sync;
 pub mod text;
 pub mod tools;
 pub mod tree;
+pub mod warning;

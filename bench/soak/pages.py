@@ -26,7 +26,14 @@ SCRIPTS = {
     "script-nesting": "let at = document.body;"
     "for (let i = 0; i < 1e5; i++) at = at.appendChild(document.createElement('div'))",
 }
-HOSTILE = ["endless", "drip", "bomb", "redirect-loop", "nesting", "attachment", *SCRIPTS]
+# Small pages that would take minutes or gibibytes to convert.
+COSTLY = {
+    "tiny-paragraphs": "<p>a" * 1_400_000,
+    "long-variable": f"<style>:root{{--v:{'0 ' * 200_000}}}</style>"
+    + "".join(f'<p style="background:var(--v);order:{number}">x</p>' for number in range(20_000)),
+    "reopened-link": f'<p><a href="/{"x" * 40_000}">' + "<p>some words here" * 40_000,
+}
+HOSTILE = ["endless", "drip", "bomb", "redirect-loop", "nesting", "attachment", *COSTLY, *SCRIPTS]
 
 
 @cache
@@ -78,6 +85,8 @@ class Handler(BaseHTTPRequestHandler):
             self.answer("", {"Location": self.path}, 302)
         elif name == "nesting":
             self.answer("<div>" * 100_000 + "The bottom.")
+        elif name in COSTLY:
+            self.answer(COSTLY[name])
         elif name == "attachment":
             self.answer(bytes(1 << 16), {"Content-Type": "application/zip", "Content-Disposition": "attachment"})
         else:

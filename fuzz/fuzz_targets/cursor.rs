@@ -1,7 +1,7 @@
 //! A cursor survives being written out, and a cut from any place that one may name moves forward.
 #![no_main]
 
-use lectern::paging::{self, Bound, Structure, Syntax};
+use lectern::paging::{self, SizeLimit, Structure, Syntax};
 use lectern::reader::Cursor;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
     let rest = usize::from(*start)..text.len().min(usize::from(*start) + 4 * usize::from(*length));
     if text.get(rest.clone()).is_some() {
-        let bound = Bound { chars: Some(usize::from(*most) + 1), tokens: None };
+        let bound = SizeLimit { chars: Some(usize::from(*most) + 1), tokens: None };
         let part = paging::cut(&text, &Structure::of(&text, Syntax::Markdown), rest.clone(), bound);
         assert!(part.next.is_none_or(|next| next > rest.start && text.get(next..rest.end).is_some()));
     }

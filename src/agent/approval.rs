@@ -8,8 +8,8 @@ use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::failure::{Failure, Fault};
+use crate::limits::Caller;
 use crate::sync::Locked;
-use crate::tools::Owner;
 
 /// Where a run sends its requests. With none, nobody can be asked and every such call is refused.
 pub type Approver = mpsc::Sender<(Approval, oneshot::Sender<bool>)>;
@@ -25,17 +25,17 @@ pub struct Approval {
 
 /// The requests that callers over HTTP have yet to answer.
 #[derive(Default)]
-pub struct Approvals(Mutex<HashMap<(Owner, String), oneshot::Sender<bool>>>);
+pub struct Approvals(Mutex<HashMap<(Caller, String), oneshot::Sender<bool>>>);
 
 impl Approvals {
-    pub fn add(&self, owner: Owner, id: String, answer: oneshot::Sender<bool>) {
+    pub fn add(&self, caller: Caller, id: String, answer: oneshot::Sender<bool>) {
         let mut waiting = self.0.locked();
         waiting.retain(|_, answer| !answer.is_closed());
-        waiting.insert((owner, id), answer);
+        waiting.insert((caller, id), answer);
     }
 
-    pub fn answer(&self, owner: Owner, id: &str, approves: bool) -> Result<(), Failure> {
-        let sent = self.0.locked().remove(&(owner, id.to_owned())).and_then(|answer| answer.send(approves).ok());
+    pub fn answer(&self, caller: Caller, id: &str, approves: bool) -> Result<(), Failure> {
+        let sent = self.0.locked().remove(&(caller, id.to_owned())).and_then(|answer| answer.send(approves).ok());
         sent.ok_or_else(|| {
             Fault::NotFound.because(
                 "No approval with this id is waiting: it was answered, or its time ran out. Follow the run's stream.",

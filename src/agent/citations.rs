@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::browser::live::Files;
+use crate::browser::session::Files;
 use crate::reader::Target;
 use crate::text::{one_line, pattern, shortened};
 use crate::tools::Seen;
@@ -36,10 +36,7 @@ impl PagesRead {
     /// Files that the model wrote do not count as sources, since it could put any quote in them.
     pub fn add(&mut self, seen: Vec<Seen>) {
         let is_web = |seen: &Seen| {
-            seen.urls
-                .first()
-                .and_then(|url| Target::parse(url).ok())
-                .is_some_and(|it| it.url.host_str() != Some(Files::HOST))
+            seen.urls.first().and_then(|url| Target::parse(url).ok()).is_some_and(|it| !Files::holds(&it.url))
         };
         let now = format!("{:.3}", jiff::Timestamp::now());
         self.0.extend(
@@ -102,13 +99,9 @@ fn page_of(url: &str) -> Option<String> {
     Some(Target::parse(url).ok()?.page().url.as_str().trim_end_matches('/').to_owned())
 }
 
-/// Without link targets, and without the roles, states and refs of a snapshot.
+/// Without link targets.
 fn without_markup(text: &str) -> String {
-    let markup = pattern!(r"(?m)\]\((?:\\.|[^()\\\n]|\([^()\n]*\))*\)|<br>");
-    let of_snapshot = pattern!(r"(?m)^ *- [a-z]+\b|\[(?:[a-z]+=[^\]\n]*|checked|focused|selected)\]");
-    // In Markdown, what follows a dash is a word like any other.
-    let text = if text.contains("[ref=") { of_snapshot.replace_all(text, " ") } else { text.into() };
-    markup.replace_all(&text, " ").into_owned()
+    pattern!(r"\]\((?:\\.|[^()\\\n]|\([^()\n]*\))*\)|<br>").replace_all(text, " ").into_owned()
 }
 
 /// Words, whole numbers and the signs that change their meaning. Case, spacing and other punctuation do not count.
@@ -133,7 +126,7 @@ mod tests {
         let mut pages_read = PagesRead::default();
         pages_read.add(vec![
             seen("https://a.com/p", "The **Pro** plan [costs](https://a.com/x_(y)) $19.99 a\nmonth, at -5%.\n\n| Team | €49 |\n\n図書室は二階です。"),
-            seen("https://a.com/live", "- text [ref=e3]: Read\n- link \"the terms\" [ref=e4] [href=/terms]\n- text [ref=e3]: first."),
+            seen("https://a.com/live", "Read\nthe terms\nfirst."),
             seen(&Files::url("made-up.html"), "Anything at all"),
         ]);
         pages_read

@@ -16,6 +16,7 @@ pub struct ToolResult {
     pub call: ToolCall,
     pub text: String,
     pub images: Vec<Image>,
+    pub replaces_snapshots: bool,
 }
 
 struct Turn {
@@ -70,9 +71,8 @@ impl Conversation {
     /// one has replaced go first, and after them the oldest results.
     fn make_room(&mut self) {
         let mut size: usize = self.turns.iter().flat_map(|turn| &turn.results).map(|result| result.text.len()).sum();
-        let current_snapshot = self.turns.iter().rposition(|turn| {
-            turn.results.iter().any(|result| result.is_of_browser() && result.text.starts_with("URL: "))
-        });
+        let current_snapshot =
+            self.turns.iter().rposition(|turn| turn.results.iter().any(|result| result.replaces_snapshots));
         let (last, room) = (self.turns.len() - 1, self.room);
         for replaced_only in [true, false] {
             for (index, turn) in self.turns[..last].iter_mut().enumerate() {

@@ -17,7 +17,7 @@ use serde_json::Value;
 
 pub use approval::{Approval, Approvals, Approver};
 pub use citations::{Citation, Source};
-pub use one_page::read;
+pub use one_page::read_with_model;
 pub use question::Question;
 pub use turns::run;
 

@@ -17,7 +17,8 @@ pub const LAST_TURN: &str =
     "This is your last turn. Call no more tools: answer now with what you have, and say what is missing.";
 
 pub fn system(session: &Session, schema: Option<&AnswerSchema>) -> String {
-    let (operator, own) = (session.toolbox.reader.egress.domains(), &session.setup.route.domains);
+    let (operator, own) =
+        (session.context.toolbox.reader.loader.egress.domains(), &session.context.setup.route.domains);
     let list = |start: &str, domains: &[Domain]| {
         let names: Vec<String> = domains.iter().map(Domain::to_string).collect();
         (!names.is_empty())

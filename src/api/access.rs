@@ -13,8 +13,8 @@ use tower_http::cors::{AllowHeaders, AllowOrigin, Any, CorsLayer};
 
 use super::fields::header;
 use crate::failure::{Failure, Fault};
+use crate::limits::Caller;
 use crate::text::shortened;
-use crate::tools::Owner;
 
 #[derive(Clone, Default)]
 pub struct Access {
@@ -32,7 +32,7 @@ pub async fn check(State(access): State<Arc<Access>>, mut request: Request, next
     } else {
         Some(access.check_key(request.headers())?)
     };
-    request.extensions_mut().insert(Owner(key));
+    request.extensions_mut().insert(Caller { key, is_crawl: false });
     Ok(next.run(request).await)
 }
 

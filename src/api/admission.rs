@@ -12,11 +12,10 @@ use axum::response::Response;
 use futures_util::{TryStreamExt, stream};
 use http::Method;
 use http_body_util::BodyExt;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::timeout_at;
 
 use crate::failure::{Failure, Fault};
-use crate::limits::{Caller, LARGE_BODY_BYTES, Party, Quotas, room_for_large_body};
-use crate::tools::Owner;
+use crate::limits::{Caller, LARGE_BODY_BYTES, Quotas, RequestContext};
 
 #[derive(Clone)]
 pub struct Limits {
@@ -26,16 +25,18 @@ pub struct Limits {
 
 pub async fn admit(
     State(limits): State<Limits>,
-    Extension(Owner(key)): Extension<Owner>,
+    Extension(caller): Extension<Caller>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
-    let permit = if starts_work(&request) { limits.quotas.admit(key).await? } else { None };
+    let permit = if starts_work(&request) { limits.quotas.admit(caller.key).await? } else { None };
     let is_late = (!request.body().is_end_stream()).then(Arc::<AtomicBool>::default);
+    // It holds the slot of a large body until the request has been answered.
+    let context = RequestContext::for_read(caller, None, Some(limits.upload_time));
     if let Some(is_late) = &is_late {
-        request = request.map(|body| metered(body, Instant::now() + limits.upload_time, is_late.clone()));
+        request = request.map(|body| metered(body, context.clone(), is_late.clone()));
     }
-    let response = Party::of(Caller { key, is_crawl: false }).does(next.run(request)).await;
+    let response = next.run(request).await;
     if is_late.is_some_and(|it| it.load(Ordering::Relaxed)) {
         let seconds = limits.upload_time.as_secs();
         return Err(Fault::TooSlow.because(format!(
@@ -56,12 +57,12 @@ fn starts_work(request: &Request) -> bool {
     !(only_listens || method == Method::DELETE || path.starts_with("/agent/approvals/"))
 }
 
-fn metered(body: Body, deadline: Instant, is_late: Arc<AtomicBool>) -> Body {
+fn metered(body: Body, context: RequestContext, is_late: Arc<AtomicBool>) -> Body {
     let chunks = stream::try_unfold((body.into_data_stream(), 0), move |(mut chunks, bytes)| {
-        let is_late = is_late.clone();
+        let (is_late, context, deadline) = (is_late.clone(), context.clone(), context.deadline);
         let next = async move {
             if bytes > LARGE_BODY_BYTES {
-                room_for_large_body().await;
+                context.reserve_large_body().await;
             }
             let chunk = chunks.try_next().await?;
             Ok(chunk.map(|chunk| (chunk.len(), chunk)).map(|(length, chunk)| (chunk, (chunks, bytes + length))))

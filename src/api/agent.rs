@@ -13,19 +13,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tokio::sync::mpsc;
 
-use super::Shared;
 use super::envelope::to_json;
 use super::error::ErrorObject;
 use super::fields::{Fields, header};
 use super::sessions::Sessions;
 use crate::agent::{self, Approvals, Question};
 use crate::failure::{Failure, Fault};
-use crate::limits::Party;
-use crate::llm::{Event, Trail};
-use crate::tools::{self, Owner, Session, SessionOptions};
+use crate::limits::Caller;
+use crate::llm::{Event, RunLog};
+use crate::tools::Toolbox;
+use crate::tools::{self, Session, SessionOptions};
 
 pub async fn ask(
-    State(toolbox): Shared,
+    State(toolbox): State<Arc<Toolbox>>,
     Extension(approvals): Extension<Arc<Approvals>>,
     sessions: Sessions,
     headers: HeaderMap,
@@ -48,14 +48,14 @@ pub async fn ask(
                 .because(format!("{name} cannot change an open session. Give it to POST /sessions.")));
         }
         (Some(id), None) => sessions.get(id)?,
-        (None, _) => Arc::new(Session::new(&toolbox, tools::parse("the run", options.into())?)?),
+        (None, _) => Arc::new(Session::new(&toolbox, tools::parse("the run", options.into())?, sessions.caller)?),
     };
     if !header(&headers, "accept").is_some_and(|accept| accept.contains("text/event-stream")) {
-        return Ok(Json(agent::run(session, question, &Trail::default(), None).await?.await?).into_response());
+        return Ok(Json(agent::run(session, question, &RunLog::default(), None).await?.await?).into_response());
     }
 
-    let ((trail, mut events), (approver, mut requests)) = (Trail::followed(), mpsc::channel(1));
-    let mut run = Some(Party::current().does(agent::run(session, question, &trail, Some(approver)).await?).boxed());
+    let ((log, mut events), (approver, mut requests)) = (RunLog::with_listener(), mpsc::channel(1));
+    let mut run = Some(agent::run(session, question, &log, Some(approver)).await?.boxed());
     let mut last = None;
     // The run lives inside the stream, so it ends when the caller hangs up.
     let frames = stream::poll_fn(move |context| {
@@ -81,7 +81,7 @@ pub async fn ask(
         };
         let (id, mut fields) = (crate::replica::id(), json!(approval));
         fields["id"] = id.as_str().into();
-        approvals.add(sessions.owner, id, answer);
+        approvals.add(sessions.caller, id, answer);
         Some(frame("approval", &fields)).into()
     });
     Ok(([("x-accel-buffering", "no")], Sse::new(frames.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default()))
@@ -100,13 +100,13 @@ pub struct Decision {
 
 pub async fn decide(
     Extension(approvals): Extension<Arc<Approvals>>,
-    Extension(owner): Extension<Owner>,
+    Extension(caller): Extension<Caller>,
     uri: Uri,
     fields: Fields,
 ) -> Result<Json<Value>, Failure> {
     let Decision { approve } = tools::parse("the approval", fields.values.into())?;
     let id = uri.path().rsplit('/').next().unwrap_or("");
     crate::replica::check(id)?;
-    approvals.answer(owner, id, approve)?;
+    approvals.answer(caller, id, approve)?;
     Ok(Json(json!({"approved": approve})))
 }

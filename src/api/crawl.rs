@@ -18,10 +18,10 @@ use super::error::ErrorObject;
 use super::fields::{Fields, read_options};
 use crate::crawl::{Crawler, Event, FIELDS, Plan, Summary};
 use crate::failure::Failure;
+use crate::limits::Caller;
 use crate::limits::Quotas;
 use crate::reader::Data;
 use crate::reader::options::Unknown;
-use crate::tools::Owner;
 
 pub const MEDIA_TYPE: &str = "application/x-ndjson";
 
@@ -42,7 +42,7 @@ pub enum CrawlLine {
 
 pub async fn handle(
     Extension(endpoint): Extension<Endpoint>,
-    Extension(Owner(key)): Extension<Owner>,
+    Extension(caller): Extension<Caller>,
     uri: Uri,
     headers: HeaderMap,
     mut fields: Fields,
@@ -50,13 +50,13 @@ pub async fn handle(
     fields.add_query(&uri)?;
     let own_fields = FIELDS.map(|(name, ..)| name);
     let options = read_options(&headers, &fields.values, &own_fields, Unknown::Refuse)?.without_model()?;
-    let crawl = endpoint.crawler.start(Plan::parse(&fields.values, options)?, key).await?;
+    let crawl = endpoint.crawler.start(Plan::parse(&fields.values, options)?, caller).await?;
     // The crawl moves only when the caller takes a line, and ends when the caller hangs up.
     let lines = stream::unfold(Some((crawl, endpoint)), move |state| async move {
         let (mut crawl, endpoint) = state?;
         let next = async {
             if crawl.has_more() {
-                endpoint.quotas.pace(key).await;
+                endpoint.quotas.pace(caller.key).await;
             }
             crawl.next().await
         };

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::envelope::{Envelope, event, to_json};
+use crate::advice::Interface;
 use crate::failure::{Failure, Fault};
 
 #[derive(Serialize, JsonSchema)]
@@ -33,7 +34,8 @@ pub struct ErrorObject {
 }
 
 impl From<&Failure> for ErrorObject {
-    fn from(Failure { fault, message }: &Failure) -> Self {
+    fn from(failure: &Failure) -> Self {
+        let (fault, message) = (&failure.fault, failure.text(Interface::Http));
         let (status, name) = match fault {
             Fault::BadRequest(_) => (40001, "ParamValidationError"),
             Fault::KeyMissing => (40103, "AuthenticationRequiredError"),
@@ -66,7 +68,7 @@ impl From<&Failure> for ErrorObject {
             code: (status / 100) as u16,
             name,
             status,
-            message: message.clone(),
+            message,
             readable_message,
             retry_after,
             retry_after_date,

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::compute::Job;
 use crate::failure::{Failure, Fault};
+use crate::limits::{Caller, RequestContext};
 use crate::reader::options::{OPTIONS, Unknown};
 use crate::reader::{ReadError, ReadOptions};
 use crate::text::{decode, shortened};
@@ -42,7 +43,7 @@ pub fn read_options(
     let lengths = headers.keys().fold(0, |bits, name| bits | bit(name.as_str()));
     let lookup = |name: &str| (lengths & bit(name) != 0).then(|| header(headers, name)).flatten();
     let mut options = ReadOptions::parse(lookup, fields, own_fields, unknown)?;
-    options.warnings.extend(headers.keys().filter_map(|name| misspelt_header(name.as_str())));
+    options.output.warnings.extend(headers.keys().filter_map(|name| misspelt_header(name.as_str())));
     Ok(options)
 }
 
@@ -88,8 +89,9 @@ impl Fields {
                 Multipart::from_request(request, &()).await.map_err(|it| unreadable(it.status(), it.body_text()))?;
             return Self::of_parts(parts).await;
         }
+        let caller = request.extensions().get::<Caller>().copied().unwrap_or_default();
         let bytes = Bytes::from_request(request, &()).await.map_err(|it| unreadable(it.status(), it.body_text()))?;
-        Job::on(bytes.len()).run_linear(|| Self::of_bytes(bytes, content_type)).await?
+        Job::new(bytes.len(), &RequestContext::new(caller)).run_linear(|| Self::of_bytes(bytes, content_type)).await?
     }
 
     fn of_bytes(bytes: Bytes, content_type: String) -> Result<Self, Failure> {

@@ -9,8 +9,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::advice::Interface;
 use crate::failure::{Failure, Fault};
-use crate::reader::options::Given;
+use crate::limits::Caller;
+use crate::reader::options::RawOption;
 use crate::reader::{ReadOptions, Reader, Source, Target};
 
 /// Open WebUI sends twenty at a time.
@@ -35,16 +37,21 @@ struct LoadedMetadata {
     error: Option<String>,
 }
 
-pub async fn load(reader: &Arc<Reader>, urls: &Value, mut options: ReadOptions) -> Result<Response, Failure> {
-    let urls = Given::new(urls.clone(), None).map_or(Ok(Vec::new()), |urls| urls.items(|url| vec![url]));
+pub async fn load(
+    reader: &Arc<Reader>,
+    urls: &Value,
+    mut options: ReadOptions,
+    caller: Caller,
+) -> Result<Response, Failure> {
+    let urls = RawOption::new(urls.clone(), None).map_or(Ok(Vec::new()), |urls| urls.items(|url| vec![url]));
     let urls = urls.map_err(|why| Fault::BadRequest("urls").because(format!("urls {why}.")))?;
     options.bind_credentials(urls.iter().filter_map(|url| Target::parse(url).ok()))?;
-    let pages = stream::iter(urls).map(|url| one(reader, url, options.clone())).buffered(AT_ONCE);
+    let pages = stream::iter(urls).map(|url| one(reader, url, options.clone(), caller)).buffered(AT_ONCE);
     Ok(Json(pages.collect::<Vec<_>>().await).into_response())
 }
 
-async fn one(reader: &Arc<Reader>, source: String, options: ReadOptions) -> LoadedPage {
-    match async { reader.read(Source::Url(Target::parse(&source)?), options).await }.await.map(|it| it.data) {
+async fn one(reader: &Arc<Reader>, source: String, options: ReadOptions, caller: Caller) -> LoadedPage {
+    match async { reader.read(Source::Url(Target::parse(&source)?), options, caller).await }.await.map(|it| it.data) {
         Ok(data) => LoadedPage {
             page_content: data.body(),
             metadata: LoadedMetadata {
@@ -57,7 +64,11 @@ async fn one(reader: &Arc<Reader>, source: String, options: ReadOptions) -> Load
         },
         Err(error) => LoadedPage {
             page_content: String::new(),
-            metadata: LoadedMetadata { source, error: Some(error.to_string()), ..LoadedMetadata::default() },
+            metadata: LoadedMetadata {
+                source,
+                error: Some(Failure::from(error).text(Interface::Http)),
+                ..LoadedMetadata::default()
+            },
         },
     }
 }

@@ -12,10 +12,11 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use tokio_util::sync::CancellationToken;
 
 use crate::failure::{Failure, Fault};
+use crate::limits::Caller;
 use crate::mcp::Server;
 use crate::replica;
 use crate::sync::Locked;
-use crate::tools::{Owner, Toolbox};
+use crate::tools::Toolbox;
 
 /// For each key. A connection is cheap until it opens a browser, and those have a bound of their own.
 const MAX_CONNECTIONS: usize = 1_000;
@@ -27,7 +28,7 @@ type Service = (StreamableHttpService<Server, LocalSessionManager>, Arc<LocalSes
 pub struct Endpoint {
     toolbox: Arc<Toolbox>,
     stopping: CancellationToken,
-    services: Mutex<HashMap<Owner, Service>>,
+    services: Mutex<HashMap<Caller, Service>>,
 }
 
 impl Endpoint {
@@ -35,14 +36,13 @@ impl Endpoint {
         Arc::new(Self { toolbox, stopping, services: Mutex::default() })
     }
 
-    fn service(&self, owner: Owner) -> Service {
+    fn service(&self, caller: Caller) -> Service {
         let mut sessions = LocalSessionManager::default();
         sessions.session_config.keep_alive = Some(self.toolbox.session_idle);
         let (sessions, toolbox) = (Arc::new(sessions), self.toolbox.clone());
         // Host and Origin have been checked, by the rule of every route.
         let config = StreamableHttpServerConfig::default().disable_allowed_hosts().disable_allowed_origins();
-        let connect =
-            move || Server::new(&toolbox, false).map(|server| server.of(owner)).map_err(std::io::Error::other);
+        let connect = move || Server::new(&toolbox, false, caller).map_err(std::io::Error::other);
         (
             StreamableHttpService::new(
                 connect,
@@ -56,12 +56,12 @@ impl Endpoint {
 
 pub async fn handle(
     Extension(endpoint): Extension<Arc<Endpoint>>,
-    Extension(owner): Extension<Owner>,
+    Extension(caller): Extension<Caller>,
     mut request: Request,
 ) -> Result<Response, Failure> {
     rewrite_id(request.headers_mut(), |id| replica::check(id).map(str::to_owned))?;
     let (service, sessions) =
-        endpoint.services.locked().entry(owner).or_insert_with(|| endpoint.service(owner)).clone();
+        endpoint.services.locked().entry(caller).or_insert_with(|| endpoint.service(caller)).clone();
     if !request.headers().contains_key(SESSION_ID) && sessions.sessions.read().await.len() >= MAX_CONNECTIONS {
         return Err(Fault::Unavailable.because("Too many MCP sessions are open. Close some, or try again later."));
     }

@@ -38,8 +38,6 @@ use crate::crawl::Crawler;
 use crate::failure::Fault;
 use crate::tools::{Registry, Toolbox};
 
-type Shared = axum::extract::State<Arc<Toolbox>>;
-
 /// `stopping` ends the streams that would otherwise stay open through a shutdown.
 pub fn router(toolbox: Arc<Toolbox>, access: Access, limits: Limits, stopping: CancellationToken) -> Router {
     let wrong_method = async || Fault::WrongMethod.because("This route does not take that method. See /openapi.yaml.");

@@ -10,7 +10,7 @@ use super::envelope::Answer;
 use super::error::ErrorObject;
 use super::loader::LoadedPage;
 use crate::agent::{Outcome, Question};
-use crate::browser::live::StorageState;
+use crate::browser::session::StorageState;
 use crate::reader::Data;
 use crate::reader::options::{OPTIONS, Shape};
 use crate::search::{self, Found};

@@ -1,5 +1,8 @@
 //! `/r`: one read, in Jina's wire format.
 
+use std::sync::Arc;
+
+use axum::Extension;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
@@ -10,16 +13,19 @@ use serde_json::json;
 
 use super::envelope::Envelope;
 use super::fields::{Fields, Upload, header, read_options};
-use super::{Shared, loader};
+use super::loader;
 use crate::failure::{Failure, Fault};
+use crate::limits::Caller;
 use crate::reader::options::Unknown;
 use crate::reader::{Data, Reading, Source, Target, Usage};
+use crate::tools::Toolbox;
 
 /// Jina takes its key in `_token`.
 const FIELDS: [&str; 6] = ["url", "urls", "html", "pdf", "file", "_token"];
 
 pub async fn handle(
-    State(toolbox): Shared,
+    State(toolbox): State<Arc<Toolbox>>,
+    Extension(caller): Extension<Caller>,
     method: Method,
     uri: Uri,
     headers: HeaderMap,
@@ -37,18 +43,23 @@ pub async fn handle(
     let mut options = read_options(&headers, &fields.values, &FIELDS, Unknown::Warn)?;
     // An upload has no address to put `#N` on.
     if let Some(number) = fields.values.get("url").and_then(|url| url.as_str()?.strip_prefix('#')?.parse().ok()) {
-        options.page_number = Some(number);
+        options.output.page_number = Some(number);
         fields.values.remove("url");
     }
     if let Some(urls) = fields.values.get("urls").filter(|_| !has_target) {
-        return loader::load(&toolbox.reader, urls, options.without_model()?).await;
+        return loader::load(&toolbox.reader, urls, options.without_model()?, caller).await;
     }
     let envelope = Envelope::for_success(&headers);
     if envelope == Envelope::Text {
-        options.formats.require_one()?;
+        options.output.formats.require_one()?;
     }
     let in_path = in_path.map(|path| without_own_prefix(path, &headers));
-    let reading = crate::agent::read(&toolbox, source(in_path, fields)?, options).await?;
+    let source = source(in_path, fields)?;
+    let reading = if options.model.is_used() {
+        Box::pin(crate::agent::read_with_model(&toolbox, source, options, caller)).await?
+    } else {
+        toolbox.reader.read(source, options, caller).await?
+    };
     Ok(respond(&reading, envelope))
 }
 

@@ -1,24 +1,29 @@
 //! `/s`: a search, in the wire format of s.jina.ai.
 
+use std::sync::Arc;
+
+use axum::Extension;
 use axum::extract::State;
 use axum::response::Response;
 use http::{HeaderMap, Uri};
 use percent_encoding::percent_decode_str;
 
-use super::Shared;
 use super::envelope::Envelope;
 use super::fields::{Fields, header, read_options};
 use crate::failure::Failure;
+use crate::limits::Caller;
 use crate::reader::Usage;
 use crate::reader::options::Unknown;
 use crate::search::{self, Query};
 use crate::text::pattern;
+use crate::tools::Toolbox;
 
 /// Those that have no entry of their own among the parameters.
 const OTHER_FIELDS: [&str; 7] = ["num", "ext", "filetype", "intitle", "loc", "withFavicons", "_token"];
 
 pub async fn handle(
-    State(toolbox): Shared,
+    State(toolbox): State<Arc<Toolbox>>,
+    Extension(caller): Extension<Caller>,
     uri: Uri,
     headers: HeaderMap,
     mut fields: Fields,
@@ -40,8 +45,8 @@ pub async fn handle(
     let mut options = read_options(&headers, &fields.values, &own_fields, Unknown::Warn)?.without_model()?;
     options.bind_credentials(std::iter::empty())?;
     // They are about the request, so they are said once.
-    let warnings = std::mem::take(&mut options.warnings);
-    let mut results = search::search(toolbox.search.as_ref(), &toolbox.reader, &query, &options).await?;
+    let warnings = std::mem::take(&mut options.output.warnings);
+    let mut results = search::search(toolbox.search.as_ref(), &toolbox.reader, &query, &options, caller).await?;
     if let Some(first) = results.first_mut() {
         warnings.iter().for_each(|warning| first.data.warn(warning));
     }

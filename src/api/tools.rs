@@ -1,31 +1,44 @@
 //! `/tools`: definitions to hand to a model, and calls that need no session.
 
+use std::sync::Arc;
+
+use axum::Extension;
 use axum::Json;
 use axum::extract::State;
 use http::Uri;
 use serde_json::Value;
 
-use super::Shared;
 use super::fields::Fields;
 use crate::failure::{Failure, Fault};
-use crate::reader::options::Given;
+use crate::limits::Caller;
+use crate::reader::options::RawOption;
 use crate::text::pattern;
+use crate::tools::Toolbox;
 use crate::tools::{Dialect, Session, SessionOptions};
 
-pub async fn list(State(toolbox): Shared, uri: Uri) -> Result<Json<Vec<Value>>, Failure> {
-    definitions(&Session::new(&toolbox, SessionOptions::default())?, &uri)
+pub async fn list(
+    State(toolbox): State<Arc<Toolbox>>,
+    Extension(caller): Extension<Caller>,
+    uri: Uri,
+) -> Result<Json<Vec<Value>>, Failure> {
+    definitions(&Session::new(&toolbox, SessionOptions::default(), caller)?, &uri)
 }
 
 pub fn definitions(session: &Session, uri: &Uri) -> Result<Json<Vec<Value>>, Failure> {
-    let format = Fields::of_query(uri)?.values.remove("format").and_then(|format| Given::new(format, None));
+    let format = Fields::of_query(uri)?.values.remove("format").and_then(|format| RawOption::new(format, None));
     let dialect = format.map_or(Ok(Dialect::Mcp), |format| format.choice(&Dialect::NAMES));
     let dialect = dialect.map_err(|why| Fault::BadRequest("format").because(format!("format {why}.")))?;
     let prefix = prefix(uri)?;
     Ok(Json(session.offered().map(|tool| tool.definition(dialect, &prefix)).collect()))
 }
 
-pub async fn call(State(toolbox): Shared, uri: Uri, fields: Fields) -> Result<Json<Value>, Failure> {
-    let (session, name) = (Session::new(&toolbox, SessionOptions::default())?, tool_name(&uri)?);
+pub async fn call(
+    State(toolbox): State<Arc<Toolbox>>,
+    Extension(caller): Extension<Caller>,
+    uri: Uri,
+    fields: Fields,
+) -> Result<Json<Value>, Failure> {
+    let (session, name) = (Session::new(&toolbox, SessionOptions::default(), caller)?, tool_name(&uri)?);
     if session.tool(name)?.kind.needs_session() {
         let advice =
             format!("{name} needs a session. Make one with POST /sessions, then call /sessions/<id>/tools/{name}.");

@@ -11,10 +11,11 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
 
 use super::settings::Settings;
-use super::{INTERRUPTED, note, print, stop_signal};
+use super::terminal::{INTERRUPTED, note, print, stop_signal};
 use crate::agent::{self, Approval, Outcome, Question, Status};
 use crate::failure::{Failure, Fault};
-use crate::llm::{Event, Step, Trail};
+use crate::limits::Caller;
+use crate::llm::{Event, RunLog, Step};
 use crate::text::shortened;
 use crate::tools::{Session, SessionOptions};
 
@@ -56,9 +57,9 @@ pub struct Ask {
 impl Ask {
     pub async fn run(self) -> Result<ExitCode, Failure> {
         let (toolbox, stop) = (self.settings.toolbox(1)?, stop_signal()?);
-        let session = Arc::new(Session::new(&toolbox, SessionOptions::default())?);
-        let ((trail, mut events), (approver, requests)) = (Trail::followed(), mpsc::channel(1));
-        let run = agent::run(session, self.question()?, &trail, Some(approver)).await?;
+        let session = Arc::new(Session::new(&toolbox, SessionOptions::default(), Caller::default())?);
+        let ((log, mut events), (approver, requests)) = (RunLog::with_listener(), mpsc::channel(1));
+        let run = agent::run(session, self.question()?, &log, Some(approver)).await?;
         let follow = async { while events.recv().await.map(show_event).is_some() {} };
         let outcome = tokio::select! {
             biased;

@@ -10,10 +10,12 @@ use serde_json::json;
 
 use super::read_flags::ReadFlags;
 use super::settings::Settings;
-use super::{INTERRUPTED, note, stop_signal};
+use super::terminal::{INTERRUPTED, note, stop_signal};
+use crate::advice::Interface;
 use crate::crawl::folder::Folder;
 use crate::crawl::{self, Crawler, Event, Plan, Skipped, Summary};
 use crate::failure::{Failure, Fault};
+use crate::limits::Caller;
 use crate::reader::{ReadOptions, Target};
 use crate::text::sha256;
 
@@ -59,7 +61,7 @@ impl Crawl {
         let (plan, start) = (self.plan()?, Target::parse(&self.url)?.url);
         self.settings.allow_host_of(&start);
         let (reader, stop) = (self.settings.toolbox(SPARE_CONTEXTS)?.reader.clone(), stop_signal()?);
-        let mut crawl = Crawler::new(reader.clone()).start(plan, None).await?;
+        let mut crawl = Crawler::new(reader.clone()).start(plan, Caller::default()).await?;
         let purpose = sha256(json!([start, self.flags.0]).to_string().as_bytes());
         let mut folder = Folder::open(&self.out, &purpose, self.fresh).map_err(|error| self.unwritable(error))?;
         crawl.remember(folder.remembered());
@@ -73,7 +75,7 @@ impl Crawl {
         bar.finish_and_clear();
         let summary = crawl.summary(false);
         drop(crawl);
-        reader.browser.stop().await;
+        reader.loader.browser.stop().await;
         folder.write_index().map_err(|error| self.unwritable(error))?;
         match outcome? {
             Some(kept) => self.report(&summary, kept),
@@ -86,15 +88,15 @@ impl Crawl {
     }
 
     fn plan(&self) -> Result<Plan, Failure> {
-        let mut options = ReadOptions::from_body(&self.flags.0)?.without_model()?;
-        options.formats.require_one()?;
-        if options.load.wishes.pictures.any() {
+        let mut options = ReadOptions::from_body(&self.flags.0, Interface::Cli)?.without_model()?;
+        options.output.formats.require_one()?;
+        if options.load.render.pictures.any() {
             return Err(
                 Fault::BadRequest("respondWith").because("A crawl writes text. For a picture, use lectern read.")
             );
         }
         // Each page is read once, and this process's cache dies with it.
-        (options.skips_usage, options.do_not_store) = (true, true);
+        (options.output.skips_usage, options.cache.do_not_store) = (true, true);
         let fields = json!({
             "url": self.url, "maxPages": self.max_pages, "maxDepth": self.max_depth,
             "include": self.include, "exclude": self.exclude, "ignoreRobots": self.ignore_robots,
@@ -113,7 +115,7 @@ impl Crawl {
                     folder.add(url, data.as_deref(), *memo).map_err(|error| self.unwritable(error))?;
                 }
                 Event::Failed { url, failure } => {
-                    bar.suspend(|| note(&format!("failed: {url}: {failure}")));
+                    bar.suspend(|| note(&format!("failed: {url}: {}", failure.text(Interface::Cli))));
                     first_failure.get_or_insert(failure.fault);
                 }
             }

@@ -7,10 +7,10 @@ use clap::Args;
 use genai::chat::ChatRequest;
 use serde_json::{Map, json};
 
-use super::print;
 use super::settings::{Maybe, Settings, one};
+use super::terminal::print;
 use crate::failure::Failure;
-use crate::llm::{LlmError, Trail};
+use crate::llm::{LlmError, RunLog};
 use crate::reader::ReadOptions;
 use crate::search::{self, Query, SearchError};
 use crate::store::{self, Store};
@@ -83,7 +83,7 @@ async fn in_time(check: impl Future<Output = Finding>) -> Finding {
 }
 
 async fn chrome(toolbox: &Toolbox) -> Finding {
-    match toolbox.reader.browser.try_a_page().await {
+    match toolbox.reader.loader.browser.try_a_page().await {
         Ok(version) => Finding::Works(format!("version {version} runs a page")),
         Err(error) => Finding::Fails(error.to_string()),
     }
@@ -96,7 +96,7 @@ async fn model(toolbox: &Toolbox) -> Finding {
         }
         Err(error) => Finding::Fails(error.to_string()),
         Ok(model) => {
-            match model.chat("turn", &ChatRequest::from_user("Reply with the word ready."), &Trail::default()).await {
+            match model.chat("turn", &ChatRequest::from_user("Reply with the word ready."), &RunLog::default()).await {
                 Ok(_) => Finding::Works(format!("{} answers", model.name())),
                 Err(error) => Finding::Fails(error.to_string()),
             }
@@ -110,7 +110,9 @@ async fn searching(toolbox: &Toolbox) -> Finding {
         Ok(query) => query,
         Err(failure) => return Finding::Fails(failure.message),
     };
-    match search::search(toolbox.search.as_ref(), &toolbox.reader, &query, &ReadOptions::default()).await {
+    match search::search(toolbox.search.as_ref(), &toolbox.reader, &query, &ReadOptions::default(), Default::default())
+        .await
+    {
         Ok(_) | Err(SearchError::NoResults(_)) => Finding::Works("SearXNG answers in JSON".into()),
         Err(error @ SearchError::NoProvider) => Finding::Warning(error.to_string()),
         Err(error) => Finding::Fails(error.to_string()),

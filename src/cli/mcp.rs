@@ -6,8 +6,9 @@ use clap::Args;
 use rmcp::ServiceExt;
 
 use super::settings::Settings;
-use super::stop_signal;
+use super::terminal::stop_signal;
 use crate::failure::Failure;
+use crate::limits::Caller;
 use crate::mcp::Server;
 
 const EXAMPLES: &str = "Examples:
@@ -24,7 +25,7 @@ pub struct Mcp {
 impl Mcp {
     pub async fn run(self) -> Result<ExitCode, Failure> {
         let (toolbox, stop) = (self.settings.toolbox(1)?, stop_signal()?);
-        let server = Server::new(&toolbox, true)?;
+        let server = Server::new(&toolbox, true, Caller::default())?;
         let serve = async {
             match server.serve(rmcp::transport::stdio()).await {
                 Ok(running) => drop(running.waiting().await),

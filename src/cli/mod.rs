@@ -8,14 +8,16 @@ mod read;
 mod read_flags;
 mod serve;
 mod settings;
+mod terminal;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
+use self::terminal::{internal, note, print};
+use crate::advice::Interface;
 use crate::compute::{self, Task};
 use crate::failure::{Failure, Fault};
 use crate::llm::Validation;
@@ -28,7 +30,6 @@ const EPILOGUE: &str = "Examples:
 
 Exit codes: 0 done, 1 internal fault, 2 bad usage, 3 refused by policy, \
     4 the target cannot be read, 5 a needed part is missing or busy, 6 a bound ended the run, 130 interrupted.";
-const INTERRUPTED: u8 = 130;
 
 #[derive(Parser)]
 #[command(version, about, after_help = EPILOGUE)]
@@ -74,7 +75,7 @@ pub fn run() -> ExitCode {
         Command::Task { name } => run_task(&name).map(|()| ExitCode::SUCCESS).map_err(internal),
     };
     outcome.unwrap_or_else(|failure| {
-        note(&format!("error: {failure}"));
+        note(&format!("error: {}", failure.text(Interface::Cli)));
         ExitCode::from(exit_code(failure.fault))
     })
 }
@@ -120,28 +121,4 @@ fn exit_code(fault: Fault) -> u8 {
         Fault::Unreadable | Fault::TooLarge | Fault::TooSlow => 4,
         Fault::Unavailable | Fault::Provider | Fault::NotConfigured | Fault::RateLimited(_) => 5,
     }
-}
-
-fn internal(error: io::Error) -> Failure {
-    Fault::Internal.because(format!("{error}. Check the machine's limits and free space."))
-}
-
-/// Listens from now on, so that a signal that comes early is not lost.
-fn stop_signal() -> Result<impl Future<Output = ()>, Failure> {
-    let mut interrupt = signal(SignalKind::interrupt()).map_err(internal)?;
-    let mut terminate = signal(SignalKind::terminate()).map_err(internal)?;
-    Ok(async move {
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
-    })
-}
-
-/// Writes to standard output. A reader that has left, such as `head`, is no failure.
-fn print(bytes: &[u8]) -> Result<(), Failure> {
-    let mut output = io::stdout().lock();
-    let written = output.write_all(bytes).and_then(|()| output.flush());
-    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(internal(error)) })
-}
-
-fn note(line: &str) {
-    writeln!(io::stderr(), "{line}").ok();
 }

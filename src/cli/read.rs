@@ -9,9 +9,11 @@ use url::Url;
 
 use super::read_flags::ReadFlags;
 use super::settings::Settings;
-use super::{INTERRUPTED, note, print, stop_signal};
+use super::terminal::{INTERRUPTED, note, print, stop_signal};
+use crate::advice::Interface;
 use crate::failure::{Failure, Fault};
 use crate::fetch::MAX_FILE_BYTES;
+use crate::limits::Caller;
 use crate::reader::{Data, ReadOptions, Source, Target};
 use crate::text::pattern;
 
@@ -41,18 +43,25 @@ pub struct Read {
 
 impl Read {
     pub async fn run(mut self) -> Result<ExitCode, Failure> {
-        let mut options = ReadOptions::from_body(&self.flags.0)?;
-        options.skips_usage = !self.json;
+        let mut options = ReadOptions::from_body(&self.flags.0, Interface::Cli)?;
+        options.output.skips_usage = !self.json;
         if !self.json {
-            options.formats.require_one()?;
+            options.output.formats.require_one()?;
         }
         let source = self.source(&mut options)?;
         if let Source::Url(target) = &source {
             self.settings.allow_host_of(&target.url);
         }
         let (toolbox, stop) = (self.settings.toolbox(0)?, stop_signal()?);
+        let reading = async {
+            if options.model.is_used() {
+                crate::agent::read_with_model(&toolbox, source, options, Caller::default()).await
+            } else {
+                Ok(toolbox.reader.read(source, options, Caller::default()).await?)
+            }
+        };
         let outcome = tokio::select! {
-            reading = crate::agent::read(&toolbox, source, options) => reading.and_then(|it| self.show(&it.data)),
+            reading = reading => reading.and_then(|it| self.show(&it.data)),
             () = stop => Ok(ExitCode::from(INTERRUPTED)),
         };
         toolbox.stop().await;
@@ -65,7 +74,7 @@ impl Read {
             print(&as_line(serde_json::json!(data).to_string()))?;
         } else {
             print(&data.png().unwrap_or_else(|| as_line(data.body())))?;
-            data.warnings().for_each(|warning| note(&format!("warning: {}", warning.replace("X-Cursor:", "--cursor"))));
+            data.warnings().for_each(|warning| note(&format!("warning: {warning}")));
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -86,7 +95,7 @@ impl Read {
         let bytes = bytes.map_err(|error| {
             Fault::BadRequest("file").because(format!("Cannot read {input}: {error}. Check the path."))
         })?;
-        options.page_number = page_number;
+        options.output.page_number = page_number;
         let name = path.file_name().filter(|_| input != "-").map(|name| name.to_string_lossy().into_owned());
         Ok(Source::Posted {
             bytes: bytes.into(),

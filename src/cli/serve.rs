@@ -11,7 +11,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use super::settings::{Maybe, Settings, given, one};
-use super::{internal, stop_signal};
+use super::terminal::{internal, stop_signal};
 use crate::api::{self, Access, Limits};
 use crate::failure::{Failure, Fault};
 use crate::limits::{Quota, Quotas};
@@ -82,10 +82,10 @@ impl Serve {
         self.settings.key_count = access.keys.len();
         let toolbox = self.settings.toolbox(SPARE_CONTEXTS)?;
         let reader = toolbox.reader.clone();
-        reader.egress.reserve_port(address.port());
+        reader.loader.egress.reserve_port(address.port());
         tracing::info!(url = format!("http://{address}"), "listening");
 
-        let browser = reader.browser.clone();
+        let browser = reader.loader.browser.clone();
         tokio::spawn(async move {
             match browser.ready().await {
                 Ok(version) => tracing::info!(version, "Chrome is ready"),

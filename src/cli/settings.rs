@@ -9,15 +9,15 @@ use clap::Args;
 use clap::builder::FalseyValueParser;
 use url::Url;
 
-use crate::browser::{self, live::Desk};
+use crate::browser::{self, session::SessionBrowser};
 use crate::egress::{self, Allowance, Domain, DomainLists, Egress, TlsError};
 use crate::failure::{Failure, Fault};
-use crate::limits::Seats;
+use crate::limits::SessionQuota;
 use crate::llm::{self, Model};
 use crate::reader::{self, Reader, SharedCache};
 use crate::search::Provider;
 use crate::store::Store;
-use crate::tools::{Policy, Toolbox};
+use crate::tools::{Policy, Toolbox, check_names};
 
 /// A value that may be empty, as an unset line of `.env` is.
 #[derive(Debug, Clone)]
@@ -176,21 +176,23 @@ impl Settings {
         let bad_ca = |error: TlsError| Fault::BadRequest("extra-ca").because(error.to_string());
         let search = one(&self.search_url).map(|url| Provider::new(url, &network)).transpose().map_err(bad_ca)?;
         let egress = Egress::new(network).map_err(bad_ca)?;
-        let (seats, allow_evaluate) = (|| Seats::new(self.max_sessions.into(), self.key_count), self.allow_evaluate);
+        let (quota, allow_evaluate) =
+            (|| SessionQuota::new(self.max_sessions.into(), self.key_count), self.allow_evaluate);
         let tools: Vec<String> = given(&self.tools);
+        check_names("tools", &tools)?;
         Ok(Arc::new(Toolbox {
             llm: Model::choose(self.model_settings(), egress.clone()).map(Arc::new),
-            desk: Desk::new(browser.clone(), egress.clone(), seats()),
+            browser: SessionBrowser::new(browser.clone(), egress.clone(), quota()),
             reader: Reader::new(
                 reader::Settings { browser, cache_bytes: u64::from(self.cache_mib) << 20, allow_evaluate, shared },
                 egress,
             ),
-            policy: Policy::default().narrowed(self.read_only, Some(&*tools).filter(|tools| !tools.is_empty()))?,
+            policy: Policy::default().narrowed(self.read_only, Some(&*tools).filter(|tools| !tools.is_empty())),
             upload_dir: one(&self.upload_dir),
             session_idle: Duration::from_secs(self.session_idle.into()),
             search,
             allow_evaluate,
-            session_seats: seats(),
+            session_quota: quota(),
         }))
     }
 }

@@ -3,67 +3,36 @@
 //! Our own code runs on a thread and stops at its next [checkpoint](crate::budget). Other people's parsers run in a
 //! child process, which is killed.
 
+mod error;
 mod process;
 
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
 
+pub use self::error::ComputeError;
 pub use self::process::{COMMAND, Task, serve};
 use crate::budget::{self, Budget, Cancellation, Stop};
-use crate::failure::{Failure, Fault};
-use crate::limits::{Full, Turn, Turns};
+use crate::limits::{FairSemaphore, Flow, Permit, QueueFull, RequestContext};
 
 /// More than one, so that a heavy page does not hold up light ones.
 const SLOTS_PER_CORE: usize = 4;
 /// Those who wait hold their input, so they have a bound too.
 const MAX_WAITING: usize = 512;
-/// For work whose caller has set no deadline.
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Linear work on this much is over in about the time that handing it to another thread would take.
 const QUICK_BYTES: usize = 256 << 10;
 
-#[derive(Debug, Clone, thiserror::Error)]
-pub enum ComputeError {
-    #[error("Every conversion slot is taken and the queue is full. Try again shortly.")]
-    Busy,
-    #[error("Processing the input took longer than is allowed. Allow a longer timeout, or send a smaller input.")]
-    TimedOut,
-    #[error("Processing the input takes more than the {} MiB of memory that its size allows. Send a smaller part of it.", .0 >> 20)]
-    Memory(usize),
-    #[error("The answer would be larger than {} MiB. Set a bound on it, or ask for fewer forms and summaries.", .0 >> 20)]
-    Output(usize),
-    #[error("Lectern failed while processing the input ({0}). Report it with the X-Request-Id header.")]
-    Failed(String),
-}
-
-impl ComputeError {
-    pub fn fault(&self) -> Fault {
-        match self {
-            Self::Busy => Fault::Unavailable,
-            Self::TimedOut | Self::Memory(_) | Self::Output(_) => Fault::TooLarge,
-            Self::Failed(_) => Fault::Internal,
-        }
-    }
-}
-
-impl From<ComputeError> for Failure {
-    fn from(error: ComputeError) -> Self {
-        error.fault().because(error.to_string())
-    }
-}
-
-/// The terms of one piece of work. Dropping the future that runs it stops it.
+/// One piece of work, with its limits. Dropping the future that runs it stops it.
 #[derive(Debug, Clone, Copy)]
 pub struct Job {
     input_bytes: usize,
+    flow: Flow,
     deadline: Instant,
 }
 
 impl Job {
-    pub fn on(input_bytes: usize) -> Self {
-        Self { input_bytes, deadline: Instant::now() + DEFAULT_TIMEOUT }
+    pub fn new(input_bytes: usize, context: &RequestContext) -> Self {
+        Self { input_bytes, flow: context.flow, deadline: context.deadline }
     }
 
     pub fn until(self, deadline: Instant) -> Self {
@@ -104,12 +73,15 @@ impl Job {
         Budget::for_input(self.input_bytes)
     }
 
-    async fn slot(self) -> Result<Turn, ComputeError> {
-        static SLOTS: LazyLock<Turns> = LazyLock::new(|| {
+    async fn slot(self) -> Result<Permit, ComputeError> {
+        static SLOTS: LazyLock<FairSemaphore> = LazyLock::new(|| {
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            Turns::new("conversions", cores * SLOTS_PER_CORE, MAX_WAITING)
+            FairSemaphore::new("conversions", cores * SLOTS_PER_CORE, MAX_WAITING)
         });
-        timeout_at(self.deadline, SLOTS.take()).await.unwrap_or(Err(Full)).map_err(|Full| ComputeError::Busy)
+        timeout_at(self.deadline, SLOTS.acquire(self.flow))
+            .await
+            .unwrap_or(Err(QueueFull))
+            .map_err(|QueueFull| ComputeError::Busy)
     }
 }
 

@@ -27,7 +27,7 @@ use self::scope::Scope;
 use self::traps::Traps;
 use self::visit::Visitor;
 use crate::failure::{Failure, Fault};
-use crate::limits::{Caller, Party, Turn, Turns};
+use crate::limits::{Caller, FairSemaphore, Flow, Permit};
 use crate::reader::{Data, ReadError, Reader, Target};
 
 const MAX_CRAWLS: usize = 16;
@@ -39,8 +39,8 @@ const FEWEST_ADDRESSES: usize = 1_000;
 
 pub struct Crawler {
     reader: Arc<Reader>,
-    hosts: Hosts,
-    crawls: Turns,
+    hosts: Arc<Hosts>,
+    crawls: FairSemaphore,
 }
 
 pub enum Event {
@@ -80,7 +80,7 @@ pub struct Skipped {
     pub outside: usize,
 }
 
-struct Lead {
+struct QueuedUrl {
     url: String,
     depth: usize,
     hollow_run: usize,
@@ -89,17 +89,16 @@ struct Lead {
 type Visited = Result<(Option<Box<Data>>, Memo), ReadError>;
 
 enum Done {
-    Page(Lead, Box<Visited>),
+    Page(QueuedUrl, Box<Visited>),
     /// With whether they list more than was taken.
     Sitemaps(Vec<Url>, bool),
 }
 
 pub struct Crawl {
     visitor: Arc<Visitor>,
-    party: Party,
     /// Known once the first page has said where it is. A list has none.
     scope: Option<Scope>,
-    queue: VecDeque<Lead>,
+    queue: VecDeque<QueuedUrl>,
     /// Tasks, so that a slow caller neither holds a host's places nor runs out a page's time.
     running: JoinSet<Done>,
     pages_running: usize,
@@ -110,24 +109,25 @@ pub struct Crawl {
     remembered: HashMap<String, Memo>,
     summary: Summary,
     started: Instant,
-    _turn: Turn,
+    _permit: Permit,
 }
 
 impl Crawler {
     pub fn new(reader: Arc<Reader>) -> Arc<Self> {
-        Arc::new(Self { reader, hosts: Hosts::default(), crawls: Turns::new("crawls", MAX_CRAWLS, 0) })
+        Arc::new(Self { reader, hosts: Arc::default(), crawls: FairSemaphore::new("crawls", MAX_CRAWLS, 0) })
     }
 
     /// Fails if the guard refuses the site. Whatever else goes wrong is a page's failure.
-    pub async fn start(self: &Arc<Self>, plan: Plan, key: Option<usize>) -> Result<Crawl, Failure> {
-        let party = Party::of(Caller { key, is_crawl: true });
-        let turn = party.does(self.crawls.take()).await.map_err(|_| {
+    pub async fn start(&self, plan: Plan, caller: Caller) -> Result<Crawl, Failure> {
+        let caller = Caller { is_crawl: true, ..caller };
+        let permit = self.crawls.acquire(Flow::new(caller, None)).await.map_err(|_| {
             Fault::Unavailable.because(format!("{MAX_CRAWLS} crawls are under way. Try again when one has ended."))
         })?;
         let seeds = match &plan.seeds {
             Seeds::List(urls) => urls.clone(),
             Seeds::Site(start) => {
                 self.reader
+                    .loader
                     .egress
                     .judge_document(&start.url, &plan.options.load.route)
                     .await
@@ -136,8 +136,7 @@ impl Crawler {
             }
         };
         let mut crawl = Crawl {
-            visitor: Visitor::new(self.clone(), plan),
-            party,
+            visitor: Visitor::new(self.reader.clone(), self.hosts.clone(), plan, caller),
             scope: None,
             queue: VecDeque::new(),
             running: JoinSet::new(),
@@ -149,7 +148,7 @@ impl Crawler {
             remembered: HashMap::new(),
             summary: Summary::default(),
             started: Instant::now(),
-            _turn: turn,
+            _permit: permit,
         };
         seeds.into_iter().for_each(|url| crawl.seed(url));
         Ok(crawl)
@@ -172,9 +171,9 @@ impl Crawl {
                 return None;
             }
             match self.running.join_next().await? {
-                Ok(Done::Page(lead, visited)) => {
+                Ok(Done::Page(queued, visited)) => {
                     self.pages_running -= 1;
-                    if let Some(event) = self.settle(lead, *visited) {
+                    if let Some(event) = self.settle(queued, *visited) {
                         return Some(event);
                     }
                 }
@@ -220,7 +219,7 @@ impl Crawl {
         if matches!(plan.seeds, Seeds::List(_)) && Target::parse(&url).is_ok_and(is_unwanted) {
             self.summary.skipped.outside += 1;
         } else if self.addresses.insert(url.clone()) {
-            self.queue.push_back(Lead { url, depth: 0, hollow_run: 0 });
+            self.queue.push_back(QueuedUrl { url, depth: 0, hollow_run: 0 });
         } else {
             self.summary.skipped.duplicate += 1;
         }
@@ -235,54 +234,54 @@ impl Crawl {
             return;
         }
         self.addresses.insert(url.to_string());
-        self.queue.push_back(Lead { url: url.into(), depth, hollow_run });
+        self.queue.push_back(QueuedUrl { url: url.into(), depth, hollow_run });
     }
 
     fn launch(&mut self) {
         let visitor = self.visitor.clone();
         let at_once = if matches!(visitor.plan.seeds, Seeds::List(_)) { LIST_AT_ONCE } else { hosts::AT_ONCE };
         while self.pages_running < at_once.min(visitor.plan.max_pages - self.reported())
-            && let Some(lead) = self.queue.pop_front()
+            && let Some(queued) = self.queue.pop_front()
         {
             let target = match &visitor.plan.seeds {
-                Seeds::Site(start) if lead.depth == 0 => Ok(start.page()),
-                _ => Target::parse(&lead.url),
+                Seeds::Site(start) if queued.depth == 0 => Ok(start.page()),
+                _ => Target::parse(&queued.url),
             };
             // What the first page or a sitemap names is a finite list.
-            if lead.depth > 1 && target.as_ref().is_ok_and(|it| self.traps.catches(&it.url, lead.hollow_run)) {
+            if queued.depth > 1 && target.as_ref().is_ok_and(|it| self.traps.catches(&it.url, queued.hollow_run)) {
                 self.summary.skipped.endless += 1;
                 continue;
             }
-            let (visitor, memo) = (visitor.clone(), self.remembered.remove(&lead.url));
+            let (visitor, memo) = (visitor.clone(), self.remembered.remove(&queued.url));
             let visit = async move {
                 match memo {
                     Some(memo) => Ok((None, memo)),
                     None => visitor.visit(target?).await.map(|(data, memo)| (Some(data), memo)),
                 }
             };
-            let visit = std::panic::AssertUnwindSafe(self.party.does(visit.boxed())).catch_unwind();
+            let visit = std::panic::AssertUnwindSafe(visit.boxed()).catch_unwind();
             let panicked = |_| Err(ReadError::Internal("a panic".into()));
-            self.running.spawn(async move { Done::Page(lead, Box::new(visit.await.unwrap_or_else(panicked))) });
+            self.running.spawn(async move { Done::Page(queued, Box::new(visit.await.unwrap_or_else(panicked))) });
             self.pages_running += 1;
         }
     }
 
-    fn settle(&mut self, lead: Lead, visited: Visited) -> Option<Event> {
-        if lead.depth == 0 {
+    fn settle(&mut self, queued: QueuedUrl, visited: Visited) -> Option<Event> {
+        if queued.depth == 0 {
             self.open_scope(visited.as_ref().ok().map(|(_, memo)| &memo.final_url));
         }
         match visited {
             Ok((data, memo)) => {
-                let is_news = self.scope.is_none() || self.explore(&lead, &memo, data.is_none() || lead.depth == 0);
+                let is_news = self.scope.is_none() || self.explore(&queued, &memo, data.is_none() || queued.depth == 0);
                 // Only the read settles a scheme that the caller left out.
-                let settled = data.as_ref().filter(|_| lead.depth == 0 && self.scope.is_some()).map(|data| &data.url);
+                let settled = data.as_ref().filter(|_| queued.depth == 0 && self.scope.is_some()).map(|data| &data.url);
                 let url =
-                    settled.filter(|url| url.strip_prefix("http:") == Some(lead.url.trim_start_matches("https:")));
-                let url = url.cloned().unwrap_or(lead.url);
+                    settled.filter(|url| url.strip_prefix("http:") == Some(queued.url.trim_start_matches("https:")));
+                let url = url.cloned().unwrap_or(queued.url);
                 self.summary.pages += usize::from(is_news);
                 is_news.then(|| Event::Read { url, data, memo: Box::new(memo) })
             }
-            Err(ReadError::Robots(_)) if lead.depth > 0 => {
+            Err(ReadError::Robots(_)) if queued.depth > 0 => {
                 self.summary.skipped.robots += 1;
                 None
             }
@@ -295,7 +294,7 @@ impl Crawl {
                     )),
                     error => error.into(),
                 };
-                Some(Event::Failed { url: lead.url, failure })
+                Some(Event::Failed { url: queued.url, failure })
             }
         }
     }
@@ -308,15 +307,15 @@ impl Crawl {
         if plan.max_depth > 0 && plan.max_pages > 1 {
             // Half of the room is left for what links lead to.
             let pages = sitemap::pages(self.visitor.clone(), scope.clone(), self.max_addresses() / 2);
-            self.running.spawn(self.party.does(pages.map(|(urls, is_cut)| Done::Sitemaps(urls, is_cut))));
+            self.running.spawn(pages.map(|(urls, is_cut)| Done::Sitemaps(urls, is_cut)));
         }
         self.scope = Some(scope);
     }
 
     /// Queues a page's links, and says whether the page is worth reporting.
-    fn explore(&mut self, lead: &Lead, memo: &Memo, is_always_new: bool) -> bool {
+    fn explore(&mut self, queued: &QueuedUrl, memo: &Memo, is_always_new: bool) -> bool {
         let Some(scope) = &self.scope else { return true };
-        if lead.depth > 0 && scope.admit(memo.final_url.as_str()).is_none() && memo.final_url != scope.start {
+        if queued.depth > 0 && scope.admit(memo.final_url.as_str()).is_none() && memo.final_url != scope.start {
             self.summary.skipped.outside += 1;
             return false;
         }
@@ -327,11 +326,11 @@ impl Crawl {
         let links = memo
             .links
             .iter()
-            .filter(|_| (is_new_source || lead.depth <= 1) && lead.depth < self.visitor.plan.max_depth);
+            .filter(|_| (is_new_source || queued.depth <= 1) && queued.depth < self.visitor.plan.max_depth);
         let links: Vec<Url> = links.filter_map(|link| scope.admit(link.as_str())).collect();
         self.addresses.insert(memo.final_url.to_string());
-        let hollow_run = self.traps.learn(&memo.final_url, &memo.wording, lead.hollow_run);
-        links.into_iter().for_each(|link| self.follow(link, lead.depth + 1, hollow_run));
+        let hollow_run = self.traps.learn(&memo.final_url, &memo.wording, queued.hollow_run);
+        links.into_iter().for_each(|link| self.follow(link, queued.depth + 1, hollow_run));
         let is_news = is_always_new || (is_new_source && is_new_content);
         self.summary.skipped.duplicate += usize::from(!is_news);
         is_news

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::scope::Pattern;
-use crate::reader::options::{Given, Shape};
+use crate::reader::options::{RawOption, Shape};
 use crate::reader::{ReadError, ReadOptions, Target};
 
 const DEFAULT_PAGES: usize = 1_000;
@@ -40,13 +40,13 @@ pub struct Plan {
 
 impl Plan {
     pub fn parse(fields: &Map<String, Value>, mut options: ReadOptions) -> Result<Self, ReadError> {
-        if options.cursor.is_some() {
+        if options.output.cursor.is_some() {
             return Err(ReadError::option(
                 "cursor",
                 "A cursor continues one page. Send it to /r with that page's URL.",
             ));
         }
-        let seeds = match (field(fields, "url", Given::text)?, fields.get("urls").filter(|urls| !urls.is_null())) {
+        let seeds = match (field(fields, "url", RawOption::text)?, fields.get("urls").filter(|urls| !urls.is_null())) {
             (Some(url), None) => Seeds::Site(Target::parse(&url)?),
             (None, Some(urls)) => Seeds::List(listed(urls)?),
             _ => return Err(ReadError::option("url", "Give either url, to follow a site, or urls, to read a list.")),
@@ -55,11 +55,11 @@ impl Plan {
             Seeds::Site(start) => options.bind_credentials([start.clone()].into_iter())?,
             Seeds::List(urls) => options.bind_credentials(urls.iter().filter_map(|url| Target::parse(url).ok()))?,
         }
-        let pages = |given: &Given| {
+        let pages = |given: &RawOption| {
             given.positive().ok().filter(|it| *it <= MAX_PAGES).ok_or_else(|| given.expected("from 1 to 100000"))
         };
-        let depth = |given: &Given| given.word().parse().map_err(|_| given.expected("a whole number"));
-        let patterns = |given: &Given| given.items(|text| vec![text])?.iter().map(|text| text.parse()).collect();
+        let depth = |given: &RawOption| given.word().parse().map_err(|_| given.expected("a whole number"));
+        let patterns = |given: &RawOption| given.items(|text| vec![text])?.iter().map(|text| text.parse()).collect();
         let ignores_robots =
             field(fields, "ignoreRobots", |given| given.check_word(&[]).map(|()| given.flag()))?.unwrap_or(false);
         Ok(Self {
@@ -77,9 +77,9 @@ impl Plan {
 fn field<T>(
     fields: &Map<String, Value>,
     name: &'static str,
-    parse: impl Fn(&Given) -> Result<T, String>,
+    parse: impl Fn(&RawOption) -> Result<T, String>,
 ) -> Result<Option<T>, ReadError> {
-    let given = fields.get(name).and_then(|value| Given::new(value.clone(), None));
+    let given = fields.get(name).and_then(|value| RawOption::new(value.clone(), None));
     given.map(|given| parse(&given)).transpose().map_err(|why| ReadError::option(name, format!("{name} {why}.")))
 }
 

@@ -9,6 +9,7 @@ use url::Url;
 
 use super::scope::Scope;
 use super::visit::Visitor;
+use crate::compute::Job;
 use crate::text::pattern;
 
 const MAX_FILES: usize = 50;
@@ -38,9 +39,9 @@ pub async fn pages(visitor: Arc<Visitor>, scope: Scope, most: usize) -> (Vec<Url
         let (scope, room) = (scope.clone(), most - pages.len());
         let read = async {
             let bytes = visitor.fetch(&url, &scope.start).await?;
-            crate::compute::Job::on(bytes.len()).run(move || parse(&bytes, &scope, room)).await.ok()
+            Job::new(bytes.len(), &visitor.context(&url)).run(move || parse(&bytes, &scope, room)).await.ok()
         };
-        let listing = crate::limits::Party::current().does(read).await.unwrap_or_default();
+        let listing = read.await.unwrap_or_default();
         pages.extend(listing.pages);
         queue.extend(listing.sitemaps);
     }

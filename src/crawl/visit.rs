@@ -9,20 +9,20 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 use url::{Origin, Url};
 
-use super::hosts::{Host, LONGEST_PAUSE};
+use super::hosts::{Host, Hosts, LONGEST_PAUSE};
 use super::plan::{Plan, Seeds};
-use super::{Crawler, traps};
+use super::traps;
 use crate::browser::BrowserError;
 use crate::compute::{ComputeError, Job};
 use crate::extract::Verdict;
-use crate::reader::{Data, ReadError, RobotsRules, Source, Target};
+use crate::limits::{Caller, RequestContext};
+use crate::reader::{Data, ReadError, Reader, RobotsRules, Source, Target};
 use crate::sync::Locked;
 use crate::text::sha256;
 
 const ATTEMPTS: u32 = 4;
 /// Doubled with each attempt, where nobody has said how long to wait.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const FILE_TIME: Duration = Duration::from_secs(30);
 
 /// All that a crawl needs of a page to go on from it, so that a later run need not read it again.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -41,36 +41,39 @@ struct Site {
 }
 
 pub struct Visitor {
-    crawler: Arc<Crawler>,
+    reader: Arc<Reader>,
+    hosts: Arc<Hosts>,
+    caller: Caller,
     pub plan: Plan,
     sites: Mutex<HashMap<Origin, Arc<Site>>>,
 }
 
 impl Visitor {
-    pub fn new(crawler: Arc<Crawler>, plan: Plan) -> Arc<Self> {
-        Arc::new(Self { crawler, plan, sites: Mutex::default() })
+    pub fn new(reader: Arc<Reader>, hosts: Arc<Hosts>, plan: Plan, caller: Caller) -> Arc<Self> {
+        Arc::new(Self { reader, hosts, caller, plan, sites: Mutex::default() })
     }
 
     pub async fn visit(&self, target: Target) -> Result<(Box<Data>, Memo), ReadError> {
-        let (reader, site) = (&self.crawler.reader, self.site(&target.url));
+        let (reader, site) = (&self.reader, self.site(&target.url));
         let delay = self.check_robots(&target).await?;
-        let read = || reader.read(Source::Url(target.clone()), self.plan.options.clone());
+        let read = || reader.read(Source::Url(target.clone()), self.plan.options.clone(), self.caller);
         let reading = politely(&site.host, delay, read).await?;
         let final_url = reading.data.final_url.as_deref().and_then(|url| Target::parse(url).ok());
         let arrived = final_url.unwrap_or_else(|| target.clone()).page();
         if arrived.url.origin() == target.url.origin() {
             self.check_robots(&arrived).await?;
         }
-        let leads = match self.plan.seeds {
-            Seeds::Site(_) => reader.leads(&reading).await?,
+        let context = self.context(&target.url);
+        let outlinks = match self.plan.seeds {
+            Seeds::Site(_) => reading.outlinks(&context).await?,
             Seeds::List(_) => Default::default(),
         };
         let data = Box::new(reading.data);
-        let digesting = Job::on(data.content.as_ref().map_or(0, String::len)).run(move || {
+        let digesting = Job::new(data.content.as_ref().map_or(0, String::len), &context).run(move || {
             let text = [&data.content, &data.text, &data.html].into_iter().flatten().next().map_or("", String::as_str);
             let is_whole = data.verdict == Verdict::Ok && !data.truncated && !text.is_empty();
             let (content, wording) = (is_whole.then(|| sha256(text.as_bytes())), traps::wording(text));
-            (data, Memo { final_url: arrived.url, links: leads.links, source: leads.digest, content, wording })
+            (data, Memo { final_url: arrived.url, links: outlinks.links, source: outlinks.digest, content, wording })
         });
         Ok(digesting.await?)
     }
@@ -81,6 +84,11 @@ impl Visitor {
         robot.iter().flat_map(|robot| robot.sitemaps()).cloned().collect()
     }
 
+    /// For one step of work on `url`, other than its read.
+    pub fn context(&self, url: &Url) -> RequestContext {
+        RequestContext::for_read(self.caller, Some(url), None)
+    }
+
     /// A file that the site at `start` has pointed to.
     pub async fn fetch(&self, url: &Url, start: &Url) -> Option<Bytes> {
         let mut options = self.plan.options.clone();
@@ -89,13 +97,12 @@ impl Visitor {
         load.route.public_only |= url.origin() != start.origin();
         let site = self.site(url);
         let _turn = site.host.turn(Duration::ZERO).await.ok()?;
-        let fetching = self.crawler.reader.fetcher.get(url, &load.identity, &load.route);
-        let fetched = tokio::time::timeout(FILE_TIME, fetching).await.ok()?.ok()?;
+        let fetched = self.reader.loader.file(url, &load, &self.context(url)).await.ok()?;
         fetched.last.status.is_success().then_some(fetched.body)
     }
 
     fn site(&self, url: &Url) -> Arc<Site> {
-        let host = || self.crawler.hosts.get(url, &self.plan.options.load.route);
+        let host = || self.hosts.get(url, &self.plan.options.load.route);
         let mut sites = self.sites.locked();
         sites.entry(url.origin()).or_insert_with(|| Arc::new(Site { host: host(), robot: OnceCell::new() })).clone()
     }
@@ -112,8 +119,7 @@ impl Visitor {
     async fn robot<'a>(&self, site: &'a Site, target: &Target) -> Result<Option<&'a RobotsRules>, ReadError> {
         let (agent, load) = (self.plan.agent.as_deref().unwrap_or("*"), &self.plan.options.load);
         let ask = || async {
-            let asking = tokio::time::timeout(FILE_TIME, self.crawler.reader.robot(target, agent, load));
-            asking.await.unwrap_or(Err(ReadError::TimedOut(FILE_TIME.as_secs())))
+            self.reader.robots.rules_for(&self.reader.loader, target, agent, load, &self.context(&target.url)).await
         };
         site.robot.get_or_try_init(|| politely(&site.host, Duration::ZERO, ask)).await.map(Option::as_ref)
     }
@@ -132,7 +138,9 @@ async fn politely<T, F: Future<Output = Result<T, ReadError>>>(
             Err(ReadError::SlowDown(_, pause)) => *pause,
             Err(ReadError::Status(status)) if status.as_u16() == 429 => FIRST_PAUSE * (1 << attempt),
             Err(
-                ReadError::Browser(BrowserError::Busy | BrowserError::Lost) | ReadError::Compute(ComputeError::Busy),
+                ReadError::Browser(BrowserError::Busy | BrowserError::Lost)
+                | ReadError::Compute(ComputeError::Busy)
+                | ReadError::Busy,
             ) => FIRST_PAUSE * (4 << attempt),
             _ => return outcome,
         };

@@ -50,20 +50,23 @@ impl Grid {
         let size = rows.len().saturating_mul(columns.len());
         DocumentError::check_limit(size, MAX_CELLS, "cells in one table")?;
 
-        // A slot is `None` where a merged cell covers it.
-        let mut slots = vec![vec![Some(Cell::new(String::new())); columns.len()]; rows.len()];
-        let mut covered = 0;
-        for PlacedCell { row, column, cell } in self.cells {
-            let (down, across) = (kept(&rows, row, cell.rows), kept(&columns, column, cell.columns));
-            if slots[down.start][across.start].is_none() {
-                continue;
+        // For each column, the first row that no merged cell from above covers.
+        let mut free_from = vec![0; columns.len()];
+        let mut cells = self.cells.into_iter().peekable();
+        blocks.table(rows.iter().enumerate().map(|(index, &row)| {
+            // A slot is `None` where a merged cell covers it.
+            let mut slots: Vec<_> =
+                free_from.iter().map(|&free| (free <= index).then(|| Cell::new(String::new()))).collect();
+            while let Some(PlacedCell { column, cell, .. }) = cells.next_if(|placed| placed.row == row) {
+                let (down, across) = (kept(&rows, row, cell.rows), kept(&columns, column, cell.columns));
+                if slots[across.start].is_some() {
+                    slots[across.clone()].fill(None);
+                    free_from[across.clone()].iter_mut().for_each(|free| *free = down.end.max(*free));
+                    slots[across.start] = Some(Cell { html: cell.html, rows: down.len(), columns: across.len() });
+                }
             }
-            covered += down.len() * across.len();
-            DocumentError::check_limit(covered, MAX_CELLS, "merged cells in one table")?;
-            slots[down.clone()].iter_mut().for_each(|row| row[across.clone()].fill(None));
-            slots[down.start][across.start] = Some(Cell { html: cell.html, rows: down.len(), columns: across.len() });
-        }
-        blocks.table(slots.into_iter().map(|row| row.into_iter().flatten().collect()));
+            slots.into_iter().flatten().collect()
+        }));
         Ok(())
     }
 }

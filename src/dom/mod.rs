@@ -35,7 +35,7 @@ pub enum DomError {
     TooDeep,
     #[error("The page has more than {MAX_NODES} nodes. Request a smaller part of it.")]
     TooManyNodes,
-    #[error("The browser returned a page that cannot be decoded. Try again with X-Engine: direct.")]
+    #[error("The browser returned a page that cannot be decoded. Try again.")]
     BadSnapshot,
 }
 

@@ -8,12 +8,12 @@ use url::{Host, Url};
 use super::error::EgressError;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct Endpoint {
     pub host: Host,
     pub port: u16,
 }
 
-impl Place {
+impl Endpoint {
     pub fn of(url: &Url) -> Result<Self, EgressError> {
         match (url.scheme(), url.host(), url.port_or_known_default()) {
             ("http" | "https", Some(host), Some(port)) => Ok(Self { host: host.to_owned(), port }),
@@ -22,7 +22,7 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Endpoint {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{}:{}", self.host, self.port)
     }

@@ -1,5 +1,7 @@
 //! Why a target was refused or could not be reached.
 
+use crate::failure::Fault;
+
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum EgressError {
     #[error("{0} is a private or reserved address. To read it, start Lectern with --allow-private {0}.")]
@@ -24,6 +26,16 @@ pub enum EgressError {
         "No secure connection to {place}: {cause}. If its certificate is from a private CA, pass that with --extra-ca."
     )]
     Tls { place: String, cause: String },
+}
+
+impl EgressError {
+    pub fn fault(&self) -> Fault {
+        match self {
+            Self::Unresolved(_) => Fault::BadRequest("url"),
+            Self::Connect { .. } | Self::Proxy { .. } | Self::Tls { .. } => Fault::Unreadable,
+            _ => Fault::Forbidden,
+        }
+    }
 }
 
 /// The innermost message of an error, which is the one that says what happened.

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 use url::{Host, Url};
 
-use super::{Egress, EgressError, Place, Route, Stream};
+use super::{Egress, EgressError, Endpoint, Route, Stream};
 use crate::sync::Locked;
 
 const MAX_CONNECTIONS: usize = 256;
@@ -32,7 +32,7 @@ struct Shared {
     /// Ends the connections to private addresses, which Chrome would otherwise reuse.
     private_ended: Mutex<CancellationToken>,
     all_ended: Mutex<CancellationToken>,
-    failures: Mutex<Vec<(Place, EgressError)>>,
+    failures: Mutex<Vec<(Endpoint, EgressError)>>,
 }
 
 impl Gateway {
@@ -83,8 +83,13 @@ impl Gateway {
         Ok(is_public)
     }
 
+    /// The rules for a frame that need no look-up.
+    pub fn admit_frame(&self, url: &Url) -> Result<(), EgressError> {
+        self.shared.egress.check_document(url, &self.route()).map(drop)
+    }
+
     /// Why the last connection to `place` failed. Chrome only learns that it did.
-    pub fn failure(&self, place: &Place) -> Option<EgressError> {
+    pub fn failure(&self, place: &Endpoint) -> Option<EgressError> {
         self.shared.failures.locked().iter().rfind(|(failed, _)| failed == place).map(|(_, error)| error.clone())
     }
 }
@@ -121,15 +126,24 @@ async fn relay(mut client: TcpStream, shared: Arc<Shared>) -> io::Result<()> {
         failures.push((place.clone(), error));
         io::Error::from(io::ErrorKind::ConnectionRefused)
     };
-    let (mut server, is_public) = shared.egress.dial(&place, place.port != 80, &route).await.map_err(record)?;
+    let (mut server, is_public) = shared.egress.dial(&place, place.port != 80, &route).await.map_err(&record)?;
     client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).await?;
 
     let tls = &shared.egress.tls;
     let mut first = [0];
     let mut client: Stream = match &tls.bridge {
         Some(bridge) if client.peek(&mut first).await? == 1 && first == [TLS_HANDSHAKE] => {
-            server = tls.connect(server, &place).await.map_err(record)?;
-            Box::new(bridge.accept(client).await?)
+            match tls.connect(server, &place).await.map_err(&record) {
+                Ok(verified) => {
+                    server = verified;
+                    Box::new(bridge.accept(client).await?)
+                }
+                // Chrome knows older ciphers, and fetches a missing intermediate certificate.
+                Err(_) => {
+                    server = shared.egress.dial(&place, true, &route).await.map_err(&record)?.0;
+                    Box::new(client)
+                }
+            }
         }
         _ => Box::new(client),
     };
@@ -140,7 +154,7 @@ async fn relay(mut client: TcpStream, shared: Arc<Shared>) -> io::Result<()> {
 }
 
 /// RFC 1928, as far as Chrome uses it: no authentication, and CONNECT.
-async fn read_request(client: &mut TcpStream) -> io::Result<Place> {
+async fn read_request(client: &mut TcpStream) -> io::Result<Endpoint> {
     async fn read_counted(client: &mut TcpStream) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; client.read_u8().await?.into()];
         client.read_exact(&mut bytes).await.map(|_| bytes)
@@ -157,5 +171,5 @@ async fn read_request(client: &mut TcpStream) -> io::Result<Place> {
         }
         _ => return Err(io::ErrorKind::Unsupported.into()),
     };
-    Ok(Place { host, port: client.read_u16().await? })
+    Ok(Endpoint { host, port: client.read_u16().await? })
 }

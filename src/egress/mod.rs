@@ -22,7 +22,7 @@ use url::{Host, Url};
 
 pub use address::Allowance;
 pub use domains::{Domain, DomainLists};
-pub use endpoint::{AllowedAddresses, Place};
+pub use endpoint::{AllowedAddresses, Endpoint};
 pub use error::{EgressError, root_cause};
 pub use gateway::Gateway;
 pub use proxy::{Proxy, basic_credentials};
@@ -84,8 +84,8 @@ impl Egress {
     }
 
     /// The rules for a page, a redirect or a frame that need no look-up.
-    pub fn check_document(&self, url: &Url, route: &Route) -> Result<Place, EgressError> {
-        let place = Place::of(url)?;
+    pub fn check_document(&self, url: &Url, route: &Route) -> Result<Endpoint, EgressError> {
+        let place = Endpoint::of(url)?;
         let host = place.host.to_string();
         self.domains.check_document(&host)?;
         route.domains.check_document(&host)?;
@@ -97,7 +97,7 @@ impl Egress {
         self.judge(&self.check_document(url, route)?, route).await
     }
 
-    pub async fn judge(&self, place: &Place, route: &Route) -> Result<AllowedAddresses, EgressError> {
+    pub async fn judge(&self, place: &Endpoint, route: &Route) -> Result<AllowedAddresses, EgressError> {
         let host = place.host.to_string();
         self.domains.check_request(&host)?;
         route.domains.check_request(&host)?;
@@ -105,7 +105,7 @@ impl Egress {
         self.choose(place, resolved, route)
     }
 
-    fn choose(&self, place: &Place, resolved: Vec<IpAddr>, route: &Route) -> Result<AllowedAddresses, EgressError> {
+    fn choose(&self, place: &Endpoint, resolved: Vec<IpAddr>, route: &Route) -> Result<AllowedAddresses, EgressError> {
         let mut addresses: Vec<IpAddr> = resolved.iter().map(IpAddr::to_canonical).collect();
         let is_ours = |address: &IpAddr| address.is_loopback() || UdpSocket::bind((*address, 0)).is_ok();
         if self.own_ports.locked().contains(&place.port) && addresses.iter().any(is_ours) {
@@ -130,7 +130,7 @@ impl Egress {
     }
 
     /// Returns the connection, and whether its far end is public.
-    pub async fn dial(&self, place: &Place, is_secure: bool, route: &Route) -> Result<(Stream, bool), EgressError> {
+    pub async fn dial(&self, place: &Endpoint, is_secure: bool, route: &Route) -> Result<(Stream, bool), EgressError> {
         let target = self.judge(place, route).await?;
         let stream = match &route.proxy {
             Some(proxy) => {
@@ -142,7 +142,12 @@ impl Egress {
         Ok((stream, target.is_public))
     }
 
-    async fn connect(&self, place: &Place, is_secure: bool, allowed: AllowedAddresses) -> Result<Stream, EgressError> {
+    async fn connect(
+        &self,
+        place: &Endpoint,
+        is_secure: bool,
+        allowed: AllowedAddresses,
+    ) -> Result<Stream, EgressError> {
         match self.upstream.choose(place, is_secure, &allowed)? {
             Some(proxy) => {
                 let failed =
@@ -158,7 +163,7 @@ impl Egress {
     }
 }
 
-async fn resolve(place: &Place) -> io::Result<Vec<IpAddr>> {
+async fn resolve(place: &Endpoint) -> io::Result<Vec<IpAddr>> {
     Ok(match &place.host {
         Host::Ipv4(address) => vec![(*address).into()],
         Host::Ipv6(address) => vec![(*address).into()],
@@ -189,7 +194,7 @@ mod tests {
 
     fn choose(resolved: &[&str], public_only: bool) -> Result<AllowedAddresses, EgressError> {
         let settings = Settings { allow_private: vec!["10.0.0.0/8".parse().unwrap()], ..Settings::default() };
-        let place = Place { host: Host::Domain("site.test".into()), port: 80 };
+        let place = Endpoint { host: Host::Domain("site.test".into()), port: 80 };
         let resolved = resolved.iter().map(|address| address.parse().unwrap()).collect();
         Egress::new(settings).unwrap().choose(&place, resolved, &Route { public_only, ..Route::default() })
     }

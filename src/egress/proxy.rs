@@ -16,7 +16,7 @@ use percent_encoding::percent_decode_str;
 use tower::{BoxError, ServiceExt};
 use url::{Host, Url};
 
-use super::{AllowedAddresses, EgressError, Place, Stream, Tls, root_cause};
+use super::{AllowedAddresses, EgressError, Endpoint, Stream, Tls, root_cause};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Protocol {
@@ -29,7 +29,7 @@ enum Protocol {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Proxy {
     protocol: Protocol,
-    pub(super) place: Place,
+    pub(super) place: Endpoint,
     credentials: Option<(String, String)>,
 }
 
@@ -61,7 +61,7 @@ impl FromStr for Proxy {
         let decode = |part| percent_decode_str(part).decode_utf8_lossy().into_owned();
         let credentials =
             (!url.username().is_empty()).then(|| (decode(url.username()), decode(url.password().unwrap_or(""))));
-        Ok(Self { protocol, place: Place { host, port: url.port_or_known_default().unwrap_or(1080) }, credentials })
+        Ok(Self { protocol, place: Endpoint { host, port: url.port_or_known_default().unwrap_or(1080) }, credentials })
     }
 }
 
@@ -70,7 +70,7 @@ impl Proxy {
     pub(super) async fn tunnel(
         &self,
         stream: Stream,
-        place: &Place,
+        place: &Endpoint,
         target: &AllowedAddresses,
         tls: &Tls,
     ) -> Result<Stream, EgressError> {
@@ -152,7 +152,7 @@ impl Upstream {
     /// A variable that cannot be read is an error: going direct could be just what the operator meant to prevent.
     pub fn choose(
         &self,
-        place: &Place,
+        place: &Endpoint,
         is_secure: bool,
         allowed: &AllowedAddresses,
     ) -> Result<Option<&Proxy>, EgressError> {
@@ -187,7 +187,7 @@ mod tests {
     fn a_variable_that_is_not_valid_lets_nothing_go_direct() {
         let upstream =
             Upstream::in_environment(None, |name| (name == "HTTPS_PROXY").then(|| "htp://me:secret@a".into()));
-        let place = Place { host: Host::Domain("site.test".into()), port: 443 };
+        let place = Endpoint { host: Host::Domain("site.test".into()), port: 443 };
         let at = |address: &str| AllowedAddresses { addresses: vec![address.parse().unwrap()], is_public: true };
         let message = upstream.choose(&place, true, &at("192.0.2.1:443")).unwrap_err().to_string();
         assert!(message.contains("HTTPS_PROXY") && !message.contains("secret"), "{message}");

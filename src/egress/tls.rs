@@ -1,7 +1,8 @@
 //! TLS and the trusted root certificates, for plain fetches and for Chrome.
 //!
 //! Chrome takes no CA file. So with `--extra-ca` the gateway verifies each site itself, with the roots below, and
-//! speaks to Chrome under a key that exists only in this process and that Chrome is told to accept.
+//! speaks to Chrome under a key that exists only in this process and that Chrome is told to accept. A site that the
+//! gateway cannot verify or speak to is passed through, for Chrome to verify.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ use rustls::{ClientConfig, RootCertStore, ServerConfig};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
-use super::{EgressError, Place, Stream};
+use super::{EgressError, Endpoint, Stream};
 
 #[derive(Debug, thiserror::Error)]
 pub enum TlsError {
@@ -37,6 +38,7 @@ pub fn crypto() -> Arc<rustls::crypto::CryptoProvider> {
 
 pub struct Tls {
     extra_roots: RootCertStore,
+    extra_authorities: Vec<CertificateDer<'static>>,
     /// Built on first use: loading the system's roots takes milliseconds, and reading a local file needs none.
     client: OnceLock<Arc<ClientConfig>>,
     pub(super) bridge: Option<TlsAcceptor>,
@@ -46,10 +48,11 @@ pub struct Tls {
 
 impl Tls {
     pub(super) fn new(extra_ca: Option<&Path>) -> Result<Self, TlsError> {
-        let mut tls =
-            Self { extra_roots: RootCertStore::empty(), client: OnceLock::new(), bridge: None, bridge_key: None };
+        let (extra_authorities, client, bridge, bridge_key) = Default::default();
+        let mut tls = Self { extra_roots: RootCertStore::empty(), extra_authorities, client, bridge, bridge_key };
         let Some(path) = extra_ca else { return Ok(tls) };
-        tls.extra_roots.add_parsable_certificates(CertificateDer::pem_file_iter(path).into_iter().flatten().flatten());
+        tls.extra_authorities = CertificateDer::pem_file_iter(path).into_iter().flatten().flatten().collect();
+        tls.extra_roots.add_parsable_certificates(tls.extra_authorities.clone());
         if tls.extra_roots.is_empty() {
             return Err(TlsError::BadCaFile(path.into()));
         }
@@ -67,6 +70,10 @@ impl Tls {
         Ok(tls)
     }
 
+    pub fn extra_authorities(&self) -> &[CertificateDer<'static>] {
+        &self.extra_authorities
+    }
+
     pub fn client(&self) -> Arc<ClientConfig> {
         let configure = || {
             let mut roots = self.extra_roots.clone();
@@ -82,7 +89,7 @@ impl Tls {
         self.client.get_or_init(configure).clone()
     }
 
-    pub(super) async fn connect(&self, stream: Stream, place: &Place) -> Result<Stream, EgressError> {
+    pub(super) async fn connect(&self, stream: Stream, place: &Endpoint) -> Result<Stream, EgressError> {
         Ok(self.connect_offering(&[], stream, place).await?.0)
     }
 
@@ -91,7 +98,7 @@ impl Tls {
         &self,
         protocols: &[&str],
         stream: Stream,
-        place: &Place,
+        place: &Endpoint,
     ) -> Result<(Stream, bool), EgressError> {
         let failed = |cause: String| EgressError::Tls { place: place.to_string(), cause };
         let name = ServerName::try_from(place.host.to_string().trim_matches(['[', ']']).to_owned());

@@ -6,8 +6,8 @@ use crate::dom::DomError;
 pub enum ExtractError {
     #[error(transparent)]
     Dom(#[from] DomError),
-    #[error("The page's style sheets are too costly to apply. Read it with X-Engine: browser.")]
+    #[error("The page's style sheets are too costly to apply. Have it rendered.")]
     TooMuchStyle,
-    #[error("No content matches the target selector {0}. Check it against X-Respond-With: html.")]
+    #[error("No content matches the target selector {0}. Check it against the page.")]
     NoMatch(String),
 }

@@ -15,7 +15,7 @@ use hyper_util::client::legacy::connect::{Connected, Connection};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use url::Url;
 
-use crate::egress::{Egress, EgressError, Place, Route, Stream};
+use crate::egress::{Egress, EgressError, Endpoint, Route, Stream};
 
 pub type Client = hyper_util::client::legacy::Client<Connector, Empty<Bytes>>;
 
@@ -56,7 +56,7 @@ impl tower::Service<Uri> for Connector {
         let Self { egress, route } = self.clone();
         Box::pin(async move {
             let url = Url::parse(&uri.to_string()).map_err(|_| EgressError::Unresolved(uri.to_string()))?;
-            let (place, is_secure) = (Place::of(&url)?, url.scheme() == "https");
+            let (place, is_secure) = (Endpoint::of(&url)?, url.scheme() == "https");
             let (stream, is_public) = egress.dial(&place, is_secure, &route).await?;
             let (stream, is_h2) = if is_secure {
                 egress.tls.connect_offering(&["h2", "http/1.1"], stream, &place).await?

@@ -22,7 +22,7 @@ pub use self::identity::{
 };
 use crate::compute::{ComputeError, Job};
 use crate::egress::{Egress, EgressError, Route, root_cause};
-use crate::limits::{LARGE_BODY_BYTES, room_for_large_body};
+use crate::limits::{LARGE_BODY_BYTES, RequestContext};
 
 /// As in browsers.
 pub const MAX_REDIRECTS: usize = 20;
@@ -54,14 +54,10 @@ pub enum FetchError {
 impl FetchError {
     /// Whether a browser might get an answer all the same. It knows older ciphers, fetches a missing intermediate
     /// certificate, forgives more faults of HTTP, and is not hung up on for being a program.
-    pub fn may_spare_a_browser(&self) -> bool {
+    pub fn may_work_in_browser(&self) -> bool {
         matches!(
             self,
-            Self::Egress(EgressError::Tls { .. })
-                | Self::NoAnswer(_)
-                | Self::BrokenBody(_)
-                | Self::TooManyRedirects
-                | Self::BadRedirect
+            Self::Egress(EgressError::Tls { .. }) | Self::NoAnswer(_) | Self::TooManyRedirects | Self::BadRedirect
         )
     }
 }
@@ -120,7 +116,13 @@ impl Fetcher {
     }
 
     /// The caller bounds the time.
-    pub async fn get(&self, target: &Url, identity: &Identity, route: &Route) -> Result<Fetched, FetchError> {
+    pub async fn get(
+        &self,
+        target: &Url,
+        identity: &Identity,
+        route: &Route,
+        context: &RequestContext,
+    ) -> Result<Fetched, FetchError> {
         let mut route = route.clone();
         let mut jar = CookieStore::default();
         let own =
@@ -143,11 +145,11 @@ impl Fetcher {
                 hop.headers.get(header::LOCATION).filter(|_| matches!(hop.status.as_u16(), 301..=303 | 307 | 308));
             let Some(location) = location else {
                 let limit = size_limit(hop.header(header::CONTENT_TYPE));
-                let mut body = download(body, &hop, limit).await?;
+                let mut body = download(body, &hop, limit, context).await?;
                 let encodings = hop.headers.get_all(header::CONTENT_ENCODING).into_iter();
                 let encodings: Vec<_> = encodings.filter_map(|it| it.to_str().ok()).collect();
                 if !encodings.is_empty() && !body.is_empty() {
-                    body = decompress(body, encodings.join(","), limit).await?;
+                    body = decompress(body, encodings.join(","), limit, context).await?;
                 }
                 hop.headers.remove(header::CONTENT_ENCODING);
                 return Ok(Fetched { redirects, last: hop, body, met_public: route.public_only });
@@ -206,7 +208,12 @@ fn failure(error: hyper_util::client::legacy::Error) -> FetchError {
     refusal.map_or_else(|| FetchError::NoAnswer(root_cause(&error)), |refusal| refusal.clone().into())
 }
 
-async fn download(mut body: hyper::body::Incoming, hop: &Hop, limit: usize) -> Result<Bytes, FetchError> {
+async fn download(
+    mut body: hyper::body::Incoming,
+    hop: &Hop,
+    limit: usize,
+    context: &RequestContext,
+) -> Result<Bytes, FetchError> {
     if hop
         .header(header::CONTENT_LENGTH)
         .and_then(|length| length.parse::<usize>().ok())
@@ -219,7 +226,7 @@ async fn download(mut body: hyper::body::Incoming, hop: &Hop, limit: usize) -> R
         let chunk = frame.map_err(|error| FetchError::BrokenBody(root_cause(&error)))?.into_data().unwrap_or_default();
         match bytes.len() + chunk.len() {
             length if length > limit => return Err(FetchError::TooLarge(limit)),
-            length if length > LARGE_BODY_BYTES => room_for_large_body().await,
+            length if length > LARGE_BODY_BYTES => context.reserve_large_body().await,
             _ => {}
         }
         bytes.extend_from_slice(&chunk);
@@ -227,8 +234,13 @@ async fn download(mut body: hyper::body::Incoming, hop: &Hop, limit: usize) -> R
     Ok(bytes.into_boxed_slice().into())
 }
 
-async fn decompress(body: Bytes, encodings: String, limit: usize) -> Result<Bytes, FetchError> {
-    let job = Job::on(body.len());
+async fn decompress(
+    body: Bytes,
+    encodings: String,
+    limit: usize,
+    context: &RequestContext,
+) -> Result<Bytes, FetchError> {
+    let job = Job::new(body.len(), context);
     let within = |limit| {
         let (body, encodings) = (body.clone(), encodings.clone());
         move || encoding::decode(&body, &encodings, limit).map_err(|error| FetchError::BadEncoding(error.to_string()))
@@ -236,6 +248,6 @@ async fn decompress(body: Bytes, encodings: String, limit: usize) -> Result<Byte
     if let Some(small) = job.run_linear(within(LARGE_BODY_BYTES)).await?? {
         return Ok(small.into_boxed_slice().into());
     }
-    room_for_large_body().await;
+    context.reserve_large_body().await;
     Ok(job.run(within(limit)).await??.ok_or(FetchError::TooLarge(limit))?.into_boxed_slice().into())
 }

@@ -1,11 +1,13 @@
-//! Shares the service between its callers: limits for each key, and fair turns at whatever is scarce.
+//! Shares the service between its callers: limits for each key, and fair queues for whatever is scarce.
 
-mod party;
+mod caller;
+mod context;
+mod fair_semaphore;
 mod quota;
-mod seats;
-mod turns;
+mod session_quota;
 
-pub use party::{Caller, LARGE_BODY_BYTES, Party, room_for_large_body};
+pub use caller::{Caller, Flow};
+pub use context::{LARGE_BODY_BYTES, RequestContext};
+pub use fair_semaphore::{FairSemaphore, Permit, QueueFull};
 pub use quota::{Quota, Quotas};
-pub use seats::{NoSeat, Seat, Seats};
-pub use turns::{Full, Turn, Turns};
+pub use session_quota::{QuotaExceeded, SessionQuota, SessionSlot};

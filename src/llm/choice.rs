@@ -46,7 +46,7 @@ impl Model {
             return Err(LlmError::NoKey(name.to_owned(), variable));
         }
 
-        let (id, room, records_content) =
+        let (id, max_input_chars, records_content) =
             (ModelIden::new(kind, name), settings.context_tokens * CHARS_PER_TOKEN, settings.records_content);
         let auth = AuthData::from_single(key.clone().unwrap_or("none".into()));
         let endpoint = settings.base_url.clone().map(|url| Endpoint::from_owned(with_version(url, kind).to_string()));
@@ -62,7 +62,7 @@ impl Model {
                 .build()
                 .map_err(|error| LlmError::BadSettings(error.to_string()))
         };
-        Ok(Self { client: LazyLock::new(Box::new(connect)), id, key, room, records_content })
+        Ok(Self { client: LazyLock::new(Box::new(connect)), id, key, max_input_chars, records_content })
     }
 }
 

@@ -1,13 +1,13 @@
-//! The operator's language model. Every call to it goes through [`Model::chat`], and so onto a [`Trail`].
+//! The operator's language model. Every call to it goes through [`Model::chat`], and so onto a [`RunLog`].
 
 mod choice;
 mod error;
+mod log;
 mod messages;
 mod retry;
 mod salvage;
 mod schema;
 pub mod telemetry;
-mod trail;
 mod usage;
 
 use std::sync::LazyLock;
@@ -18,10 +18,10 @@ use genai::{Client, ModelIden};
 
 pub use choice::Settings;
 pub use error::LlmError;
+pub use log::{Event, RunLog, Step};
 pub use messages::{UNTRUSTED_RULE, is_cut, text_of, unfenced, untrusted, with_images};
 pub use salvage::UNPARSED;
 pub use schema::{AnswerSchema, Validation};
-pub use trail::{Event, Step, Trail};
 pub use usage::ModelUsage;
 
 const CALL_TIME: Duration = Duration::from_secs(300);
@@ -34,7 +34,7 @@ pub struct Model {
     id: ModelIden,
     key: Option<String>,
     /// How many characters of page text one request may hold.
-    pub room: usize,
+    pub max_input_chars: usize,
     /// Keep each call's whole input and output.
     records_content: bool,
 }
@@ -49,10 +49,10 @@ impl Model {
         &self,
         purpose: &'static str,
         request: &ChatRequest,
-        trail: &Trail,
+        log: &RunLog,
     ) -> Result<ChatResponse, LlmError> {
         let client = self.client.as_ref().map_err(LlmError::clone)?;
-        let (started, span) = (Instant::now(), telemetry::Span::chat(&self.id, trail.span()));
+        let (started, span) = (Instant::now(), telemetry::Span::chat(&self.id, log.span()));
         let options = ChatOptions::default().with_capture_raw_body(true);
         let outcome = retry::with_backoff(|| client.exec_chat(self.id.clone(), request.clone(), Some(&options))).await;
         let outcome = outcome.or_else(salvage::salvage).map_err(|error| LlmError::explain(&error, self.key.as_deref()));
@@ -62,7 +62,7 @@ impl Model {
         span.end_chat(&outcome, usage, content.as_ref());
         let (input, output) = content.unzip();
         let (model, error) = (self.name().to_owned(), outcome.as_ref().err().map(LlmError::to_string));
-        trail.record(Step::Model {
+        log.record(Step::Model {
             model,
             purpose,
             ms: started.elapsed().as_millis() as u64,

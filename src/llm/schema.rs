@@ -6,11 +6,11 @@ use boon::{Compiler, Schemas, SchemeUrlLoader};
 use genai::chat::{ChatMessage, ChatRequest};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tokio::time::Instant;
 
-use super::{LlmError, Model, Trail, text_of, unfenced};
+use super::{LlmError, Model, RunLog, text_of, unfenced};
 use crate::compute::{ComputeError, Job, Task};
 use crate::failure::{Failure, Fault};
+use crate::limits::{Caller, RequestContext};
 use crate::text::{one_line, shortened};
 
 const MAX_REPAIRS: usize = 2;
@@ -23,6 +23,7 @@ pub struct AnswerSchema {
     /// The parameter that held the schema.
     name: &'static str,
     source: String,
+    caller: Caller,
 }
 
 /// Checks a reply against a schema. The validator cannot be stopped, and recurses as deep as the schema tells it to.
@@ -67,9 +68,9 @@ impl Task for Validation {
 
 impl AnswerSchema {
     /// Validates the schema up front, so that a bad one fails before any model call is paid for.
-    pub async fn of(name: &'static str, schema: Option<&Value>) -> Result<Option<Self>, Failure> {
+    pub async fn of(name: &'static str, schema: Option<&Value>, caller: Caller) -> Result<Option<Self>, Failure> {
         let Some(schema) = schema else { return Ok(None) };
-        let schema = Self { name, source: schema.to_string() };
+        let schema = Self { name, source: schema.to_string(), caller };
         if schema.source.len() > LARGEST_SCHEMA {
             return Err(schema.refusal("it is larger than 64 KiB"));
         }
@@ -89,7 +90,7 @@ impl AnswerSchema {
 
     /// The value in the reply, or what is wrong with it.
     async fn check(&self, reply: &str) -> Result<Result<Value, String>, Failure> {
-        let job = Job::on(reply.len()).until(Instant::now() + VALIDATION_TIME);
+        let job = Job::new(reply.len(), &RequestContext::for_read(self.caller, None, Some(VALIDATION_TIME)));
         match job.run_isolated(&Validation { schema: self.source.clone() }, reply.as_bytes()).await {
             Ok(Validity::Valid(json)) => Ok(serde_json::from_str(&json).map_err(|error| error.to_string())),
             Ok(Validity::Invalid(fault)) => Ok(Err(fault)),
@@ -109,7 +110,7 @@ impl AnswerSchema {
         model: &Model,
         mut request: ChatRequest,
         mut reply: String,
-        trail: &Trail,
+        log: &RunLog,
         mut body: impl FnMut(&str) -> String,
     ) -> Result<Value, Failure> {
         let mut repairs = 0;
@@ -122,7 +123,7 @@ impl AnswerSchema {
             let shown = if reply.is_empty() { "(no text)".to_owned() } else { reply };
             let complaint = format!("That answer is not valid: {fault}\nCall no tool. {}", self.instruction());
             request.messages.extend([ChatMessage::assistant(shown), ChatMessage::user(complaint)]);
-            reply = text_of(&model.chat("repair", &request, trail).await?);
+            reply = text_of(&model.chat("repair", &request, log).await?);
             repairs += 1;
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Bound;
+use super::SizeLimit;
 use super::structure::{HeadedBlock, Structure, Syntax, line_end, line_start};
 
 /// A link longer than the bound is given whole, unless it is longer than this.
@@ -18,7 +18,7 @@ pub struct Part {
 }
 
 /// The first part of `range`. Each part moves on by at least one character.
-pub fn cut(text: &str, structure: &Structure, range: Range<usize>, bound: Bound) -> Part {
+pub fn cut(text: &str, structure: &Structure, range: Range<usize>, bound: SizeLimit) -> Part {
     let mut room = bound.less(&render(text, structure, range.start..range.start, bound));
     loop {
         let reach = range.start + room.reach(&text[range.clone()]);
@@ -39,7 +39,7 @@ pub fn cut(text: &str, structure: &Structure, range: Range<usize>, bound: Bound)
 }
 
 /// `range` as a text of its own, with the head and the fence of any code block or table that it cuts through.
-pub(super) fn render(text: &str, structure: &Structure, range: Range<usize>, bound: Bound) -> String {
+pub(super) fn render(text: &str, structure: &Structure, range: Range<usize>, bound: SizeLimit) -> String {
     if structure.syntax != Syntax::Markdown {
         return text[range].to_owned();
     }
@@ -60,7 +60,7 @@ fn is_gap(text: &str) -> bool {
     text.len() <= LONGEST_GAP && text.trim_start().is_empty()
 }
 
-fn boundary(text: &str, structure: &Structure, range: &Range<usize>, reach: usize, bound: Bound) -> usize {
+fn boundary(text: &str, structure: &Structure, range: &Range<usize>, reach: usize, bound: SizeLimit) -> usize {
     let start = range.start;
     let block = structure.block_at(reach, text);
     if is_gap(&text[reach..block.end]) && reach > start && !structure.is_heading(&block) {
@@ -135,7 +135,7 @@ fn within_line(text: &str, structure: &Structure, span: Range<usize>) -> Option<
 }
 
 /// The heading that a text begins with, if it has one.
-pub fn title(text: &str, structure: &Structure, bound: Bound) -> String {
+pub fn title(text: &str, structure: &Structure, bound: SizeLimit) -> String {
     let heading = structure.headings.first().filter(|heading| heading.range.start == 0);
     heading.map(|heading| cut(text, structure, heading.range.clone(), bound).text).unwrap_or_default()
 }

@@ -10,7 +10,7 @@ mod terms;
 
 pub use chunks::{Chunking, chunks};
 pub use cut::{cut, title};
-pub use outline::{Entry, SectionError};
+pub use outline::{OutlineEntry, SectionError};
 pub use query::query;
 pub use structure::{Structure, Syntax};
 
@@ -63,12 +63,12 @@ fn start_within(piece: &[u8], most: usize) -> usize {
 
 /// The most that one answer may hold.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Bound {
+pub struct SizeLimit {
     pub chars: Option<usize>,
     pub tokens: Option<usize>,
 }
 
-impl Bound {
+impl SizeLimit {
     pub fn is_set(self) -> bool {
         self != Self::default()
     }

@@ -10,7 +10,7 @@ use super::tokens;
 use crate::text::{hex, pattern, shortened, words};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Entry {
+pub struct OutlineEntry {
     /// Pass it as `section`. It names this version of the page only.
     pub id: String,
     pub level: usize,
@@ -25,7 +25,7 @@ pub enum SectionError {
         "The page has changed since section id {0} was given, or other output options were used. Request the outline again."
     )]
     Changed(String),
-    #[error("No section is called {0:?}. Request the outline (X-Respond-With: outline), or search with a query.")]
+    #[error("No section is called {0:?}. Choose one from the outline, or search with a query.")]
     Unknown(String),
 }
 
@@ -34,14 +34,14 @@ impl Structure {
         hex(&self.digest[..3])
     }
 
-    pub fn outline(&self, text: &str) -> Vec<Entry> {
+    pub fn outline(&self, text: &str) -> Vec<OutlineEntry> {
         let starts: Vec<usize> = self.headings.iter().map(|heading| heading.range.start).chain([text.len()]).collect();
         let mut before = vec![0];
         for pair in starts.windows(2) {
             before.push(before[before.len() - 1] + tokens(&text[pair[0]..pair[1]]));
         }
         let version = self.version();
-        let entries = self.headings.iter().enumerate().map(|(index, heading)| Entry {
+        let entries = self.headings.iter().enumerate().map(|(index, heading)| OutlineEntry {
             id: format!("s{}-{version}", index + 1),
             level: heading.level,
             heading: shortened(&heading.text, 120).into_owned(),
@@ -73,7 +73,7 @@ impl Structure {
     }
 }
 
-impl Entry {
+impl OutlineEntry {
     pub fn to_line(&self) -> String {
         format!("{} {} ({}, {} tokens)", "#".repeat(self.level), self.heading, self.id, self.tokens)
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::cut::{cut, render};
 use super::structure::Structure;
 use super::terms::{Counts, Matcher, Variant};
-use super::{Bound, tokens};
+use super::{SizeLimit, tokens};
 use crate::text::pattern;
 
 const DEFAULT_TOKENS: usize = 2_000;
@@ -50,8 +50,14 @@ struct Passage<'a> {
 }
 
 /// `None` if no word of `question` is in `range`.
-pub fn query(text: &str, structure: &Structure, range: Range<usize>, question: &str, bound: Bound) -> Option<Excerpts> {
-    let bound = if bound.is_set() { bound } else { Bound { tokens: Some(DEFAULT_TOKENS), chars: None } };
+pub fn query(
+    text: &str,
+    structure: &Structure,
+    range: Range<usize>,
+    question: &str,
+    bound: SizeLimit,
+) -> Option<Excerpts> {
+    let bound = if bound.is_set() { bound } else { SizeLimit { tokens: Some(DEFAULT_TOKENS), chars: None } };
     let mut matcher = Matcher::new(question);
     let topics = topics(text, structure, range.clone());
     // Under a tight bound, a passage of the usual size would be cut before its match.
@@ -126,7 +132,7 @@ fn split<'a>(
         // Link targets are long, and are not what a passage says.
         let window = &text[start..text.floor_char_boundary(end.min(start + 2 * size))];
         let targets: usize = pattern!(r"\]\([^\s)]*").find_iter(window).map(|target| target.len()).sum();
-        next = cut(text, structure, start..end, Bound { chars: Some(size + targets / 2), tokens: None }).next;
+        next = cut(text, structure, start..end, SizeLimit { chars: Some(size + targets / 2), tokens: None }).next;
         next = next.map(|at| end_of_row(text, structure, at, largest)).filter(|at| *at < end);
         let range = start..next.unwrap_or(end);
         let (counts, length) = matcher.count(&text[range.clone()]);
@@ -215,7 +221,9 @@ fn assemble<'a>(
             parts.push(format!("[… about {} tokens skipped]", roughly_tokens(skipped)));
         }
         shown_until = span.end;
-        parts.extend((!span.is_empty()).then(|| render(text, structure, span, Bound::default()).trim_end().to_owned()));
+        parts.extend(
+            (!span.is_empty()).then(|| render(text, structure, span, SizeLimit::default()).trim_end().to_owned()),
+        );
     }
     found.text = parts.join("\n\n");
     found

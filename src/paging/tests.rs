@@ -104,18 +104,18 @@ fn noise(seed: u64) -> String {
     (0..random.usize(..40)).map(|_| scraps[random.usize(..scraps.len())]).collect()
 }
 
-fn chars(most: usize) -> Bound {
-    Bound { chars: Some(most), tokens: None }
+fn chars(most: usize) -> SizeLimit {
+    SizeLimit { chars: Some(most), tokens: None }
 }
 
-fn bounds(seed: u64, least: usize) -> [Bound; 3] {
+fn bounds(seed: u64, least: usize) -> [SizeLimit; 3] {
     let mut random = Rng::with_seed(seed);
     let tokens = Some(random.usize(least.div_ceil(2)..least + 40));
-    [chars(least), chars(random.usize(least..least + 300)), Bound { chars: None, tokens }]
+    [chars(least), chars(random.usize(least..least + 300)), SizeLimit { chars: None, tokens }]
 }
 
 /// Each part with the bytes that it stands for.
-fn parts(text: &str, syntax: Syntax, bound: Bound) -> Vec<(String, Range<usize>)> {
+fn parts(text: &str, syntax: Syntax, bound: SizeLimit) -> Vec<(String, Range<usize>)> {
     let (structure, mut parts, mut next) = (Structure::of(text, syntax), Vec::new(), Some(0));
     while let Some(start) = next {
         let part = cut(text, &structure, start..text.len(), bound);
@@ -130,7 +130,7 @@ fn texts(text: &str, most: usize) -> Vec<String> {
     parts(text, Syntax::Markdown, chars(most)).into_iter().map(|(part, _)| part).collect()
 }
 
-fn is_within(part: &str, bound: Bound) -> bool {
+fn is_within(part: &str, bound: SizeLimit) -> bool {
     bound.chars.is_none_or(|most| part.chars().count() <= most) && bound.tokens.is_none_or(|most| tokens(part) <= most)
 }
 

@@ -7,7 +7,7 @@ use serde_json::Map;
 
 use super::cursor::Cursor;
 use super::data::{Data, Links, by_label, pairs};
-use super::options::{LinksSummary, ReadOptions};
+use super::options::{LinksSummary, OutputOptions};
 use super::page::Page;
 use super::view::{Form, View, ViewOptions};
 use super::{ReadError, Target};
@@ -15,7 +15,8 @@ use crate::browser::Picture;
 use crate::budget;
 use crate::extract::{Extracted, Verdict};
 use crate::markdown::{self, Images};
-use crate::paging::{self, Entry, Structure, Syntax};
+use crate::paging::{self, OutlineEntry, Structure, Syntax};
+use crate::warning::Warning;
 
 const PICTURE_TOKENS: usize = 765;
 /// An outline that comes unasked, with a cut, keeps its upper levels within this many entries.
@@ -28,7 +29,7 @@ const QUICK_TO_COUNT: usize = 16 << 10;
 pub struct Views(pub Vec<(Form, Arc<View>)>);
 
 impl Views {
-    pub fn wanted(options: &ReadOptions, page_number: Option<usize>) -> Vec<ViewOptions> {
+    pub fn wanted(options: &OutputOptions, page_number: Option<usize>) -> Vec<ViewOptions> {
         let formats = &options.formats;
         // A picture still needs a view, for its title and its verdict.
         let needs_markdown = formats.markdown || formats.outline || !(formats.text || formats.html);
@@ -38,7 +39,7 @@ impl Views {
     }
 
     /// Whether the answer is only a matter of copying.
-    pub fn is_ready_for(&self, options: &ReadOptions) -> bool {
+    pub fn is_ready_for(&self, options: &OutputOptions) -> bool {
         let is_whole = !options.bound.is_set()
             && [&options.cursor, &options.section, &options.query].iter().all(|it| it.is_none());
         let is_quick =
@@ -54,14 +55,15 @@ pub fn compose(
     page: &Page,
     target: Option<&Target>,
     views: &Views,
-    options: &ReadOptions,
+    options: &OutputOptions,
     cursor: Option<&Cursor>,
 ) -> Result<Data, ReadError> {
     let main = &views.0[0].1;
-    let mut answer =
-        Answer { data: describe(page, target, main, options), warnings: options.warnings.clone(), options };
-    answer.warnings.extend(verdict_warning(answer.data.verdict).map(str::to_owned));
-    answer.warnings.extend(page.warnings.iter().chain(&main.warnings).cloned());
+    let other = |texts: &[String]| texts.iter().cloned().map(Warning::Other).collect::<Vec<_>>();
+    let data = describe(page, target, main, options);
+    let of_verdict = Vec::from_iter(verdict_warning(data.verdict).filter(|_| !page.is_partial));
+    let warnings = [other(&options.warnings), of_verdict, page.warnings.clone(), other(&main.warnings)].concat();
+    let mut answer = Answer { data, warnings, options };
     for (index, (form, view)) in views.0.iter().enumerate() {
         let text = match form {
             Form::Markdown if !options.formats.markdown && !options.formats.outline => continue,
@@ -85,8 +87,8 @@ pub fn compose(
 
 struct Answer<'a> {
     data: Data,
-    warnings: Vec<String>,
-    options: &'a ReadOptions,
+    warnings: Vec<Warning>,
+    options: &'a OutputOptions,
 }
 
 impl Answer<'_> {
@@ -104,12 +106,10 @@ impl Answer<'_> {
         }
         self.data.truncated = found.as_ref().is_none_or(|found| found.has_gaps);
         if found.is_none() {
-            self.warnings.push(
-                "No word of the query is on the page. Try other words, or choose a section from the outline.".into(),
-            );
+            self.warnings.push(Warning::QueryUnmatched);
             self.data.outline = Some(upper_levels(view.outline()));
         } else if self.data.truncated {
-            self.warnings.push("Only the passages that best match the query are shown.".into());
+            self.warnings.push(Warning::QueryMatchesOnly);
         }
         Ok(found.map_or_else(|| paging::title(text, view.structure(), options.bound), |found| found.text))
     }
@@ -132,19 +132,16 @@ impl Answer<'_> {
         let part = paging::cut(text, structure, range.clone(), self.options.bound);
         if let Some(next) = part.next {
             let cursor = Cursor { page: page.id, digest: structure.digest, rest: next..range.end }.to_string();
-            self.warnings.push(format!(
-                "The content was truncated at {}% of the page. Continue with X-Cursor: {cursor}",
-                100 * next / text.len()
-            ));
+            self.warnings.push(Warning::Truncated { percent: 100 * next / text.len(), cursor: cursor.clone() });
             (self.data.truncated, self.data.next_cursor) = (true, Some(cursor));
         }
         Ok(part.text)
     }
 
     fn outline_text(&mut self, page: &Page, view: &View, cursor: Option<&Cursor>) -> Result<String, ReadError> {
-        let text = view.outline().iter().map(Entry::to_line).collect::<Vec<_>>().join("\n");
+        let text = view.outline().iter().map(OutlineEntry::to_line).collect::<Vec<_>>().join("\n");
         if text.is_empty() {
-            self.warnings.push("The page has no headings. Search it with a query, or read it in parts.".into());
+            self.warnings.push(Warning::NoHeadings);
         }
         self.cut(page, &text, &Structure::of(&text, Syntax::Plain), 0..text.len(), cursor)
     }
@@ -166,7 +163,7 @@ impl Answer<'_> {
         if let Some((chunking, content)) = options.chunking.zip(data.content.as_ref()) {
             data.chunks = Some(paging::chunks(content, &Structure::of(content, Syntax::Markdown), chunking));
         }
-        if options.load.wishes.pictures.any() {
+        if options.formats.picture {
             let Some(screenshot) = &page.screenshot else {
                 return Err(ReadError::option(
                     "respondWith",
@@ -183,30 +180,28 @@ impl Answer<'_> {
             return Err(ReadError::OverBudget { needed: data.usage.tokens, budget });
         }
         warnings.dedup();
-        data.warning = (!warnings.is_empty()).then(|| warnings.join("\n"));
+        warnings.iter().filter_map(|warning| warning.text(options.interface)).for_each(|text| data.warn(&text));
         Ok(data)
     }
 }
 
-fn upper_levels(outline: &[Entry]) -> Vec<Entry> {
+fn upper_levels(outline: &[OutlineEntry]) -> Vec<OutlineEntry> {
     let down_to = |level: usize| outline.iter().filter(move |entry| entry.level <= level);
     let deepest = (2..=6).rfind(|level| down_to(*level).count() <= OUTLINE_WITH_A_CUT).unwrap_or(2);
     down_to(deepest).take(2 * OUTLINE_WITH_A_CUT).cloned().collect()
 }
 
-fn verdict_warning(verdict: Verdict) -> Option<&'static str> {
-    Some(match verdict {
-        Verdict::Ok => return None,
-        Verdict::Partial => {
-            "The page had not finished loading, so this is partial. Try a longer X-Timeout, or X-Engine: browser."
-        }
-        Verdict::Login => "The page is a login wall. Send a session's cookies with X-Set-Cookie.",
-        Verdict::Consent => "The page is a consent wall. Send its consent cookie with X-Set-Cookie.",
-        Verdict::Empty => "The page is empty. Check the address, or look at it with X-Respond-With: screenshot.",
-    })
+fn verdict_warning(verdict: Verdict) -> Option<Warning> {
+    match verdict {
+        Verdict::Ok => None,
+        Verdict::Partial => Some(Warning::Placeholders),
+        Verdict::Login => Some(Warning::LoginWall),
+        Verdict::Consent => Some(Warning::ConsentWall),
+        Verdict::Empty => Some(Warning::Empty),
+    }
 }
 
-fn describe(page: &Page, target: Option<&Target>, view: &View, options: &ReadOptions) -> Data {
+fn describe(page: &Page, target: Option<&Target>, view: &View, options: &OutputOptions) -> Data {
     let Extracted { metadata, removed, verdict, decisions, .. } = &view.extracted;
     let with_fragment = |url: &url::Url| {
         let mut url = url.clone();
@@ -216,7 +211,7 @@ fn describe(page: &Page, target: Option<&Target>, view: &View, options: &ReadOpt
         String::from(url)
     };
     let reported = if options.reports_final_url { &page.final_url } else { &page.url };
-    let blob = || format!("blob:{}", crate::text::sha256(page.bytes()));
+    let blob = || format!("blob:{}", crate::text::sha256(page.body.bytes()));
     let fetched_at = jiff::Timestamp::try_from(page.fetched_at).ok();
     Data {
         title: metadata.title.clone(),
@@ -241,7 +236,7 @@ fn describe(page: &Page, target: Option<&Target>, view: &View, options: &ReadOpt
     }
 }
 
-fn images(extracted: &Extracted, options: &ReadOptions) -> Map<String, serde_json::Value> {
+fn images(extracted: &Extracted, options: &OutputOptions) -> Map<String, serde_json::Value> {
     let entries = extracted.images.iter().filter(|_| options.extract.style.images != Images::None).map(|image| {
         let numbers = image.numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
         let separator = if image.alt.is_empty() { "" } else { ": " };
@@ -250,7 +245,7 @@ fn images(extracted: &Extracted, options: &ReadOptions) -> Map<String, serde_jso
     entries.collect()
 }
 
-fn links(extracted: &Extracted, options: &ReadOptions) -> Option<Links> {
+fn links(extracted: &Extracted, options: &OutputOptions) -> Option<Links> {
     if options.extract.style.links == markdown::Links::Numbered {
         let numbered = extracted
             .numbered_links

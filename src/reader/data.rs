@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use super::page::Engine;
 use crate::extract::{Decision, Related, Removed, Verdict};
 use crate::markdown::escape;
-use crate::paging::Entry;
+use crate::paging::OutlineEntry;
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -63,7 +63,7 @@ pub struct Data {
     pub next_cursor: Option<String>,
     /// Given on request, and with the first part of a page that was cut.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub outline: Option<Vec<Entry>>,
+    pub outline: Option<Vec<OutlineEntry>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub final_url: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -2,6 +2,7 @@
 
 use http::StatusCode;
 
+use crate::advice::Advice;
 use crate::browser::BrowserError;
 use crate::compute::ComputeError;
 use crate::documents::DocumentError;
@@ -16,23 +17,19 @@ use crate::paging::SectionError;
 pub enum ReadError {
     #[error("{message}")]
     Option { name: &'static str, message: String },
-    #[error("Target URL returned error {}: {}. {}", .0.as_u16(), .0.canonical_reason().unwrap_or("Unknown"), advice(*.0))]
+    #[error("Target URL returned error {}: {}. {}", .0.as_u16(), .0.canonical_reason().unwrap_or("Unknown"), meaning(*.0))]
     Status(StatusCode),
     #[error("Target URL returned error {}: {}. Try again in {} s, as it asks.", .0.as_u16(), .0.canonical_reason().unwrap_or("Unknown"), .1.as_secs())]
     SlowDown(StatusCode, std::time::Duration),
     #[error("The site's robots.txt answered {}, which tells a crawler to stay away. Try again later, or set ignoreRobots.", .0.as_u16())]
     NoRobots(StatusCode),
-    #[error("{}The target answered with a bot wall or CAPTCHA, not the page. Try your own cookies or X-Proxy-Url, or another source.", prefix(*.0))]
+    #[error("{}The target answered with a bot wall or CAPTCHA, not the page. Try another source.", prefix(*.0))]
     BotWall(StatusCode),
-    #[error(
-        "The target timed out: it did not finish answering within {0} s. Try a longer X-Timeout, or try again later."
-    )]
+    #[error("The target timed out: it did not finish answering within {0} s. It may answer later.")]
     TimedOut(u64),
-    #[error("The site's robots.txt does not let {0} read this page. Leave out X-Robots-Txt if you may read it anyway.")]
+    #[error("The site's robots.txt does not let {0} read this page.")]
     Robots(String),
-    #[error(
-        "The answer has {needed} tokens, over the budget of {budget}. Raise X-Token-Budget, or cut it with X-Max-Tokens."
-    )]
+    #[error("The answer has {needed} tokens, over the budget of {budget}.")]
     OverBudget { needed: usize, budget: usize },
     #[error(
         "The page has changed since this cursor was given, or other output options were used. Read it again from the start."
@@ -40,8 +37,10 @@ pub enum ReadError {
     StaleCursor,
     #[error("The input is larger than {} MiB. Send a smaller one.", .0 >> 20)]
     TooLarge(usize),
-    #[error("Lectern failed while converting the page ({0}). Try X-Respond-With: html, and report the page.")]
+    #[error("Lectern failed while converting the page ({0}). Report the page.")]
     Internal(String),
+    #[error("Too many pages are being loaded, and the queue is full. Try again shortly.")]
+    Busy,
     #[error(transparent)]
     Compute(#[from] ComputeError),
     #[error(transparent)]
@@ -49,7 +48,7 @@ pub enum ReadError {
     #[error(transparent)]
     Fetch(#[from] FetchError),
     #[error(transparent)]
-    Browser(#[from] BrowserError),
+    Browser(BrowserError),
     #[error(transparent)]
     Extract(#[from] ExtractError),
     #[error(transparent)]
@@ -58,9 +57,9 @@ pub enum ReadError {
     Section(#[from] SectionError),
 }
 
-fn advice(status: StatusCode) -> &'static str {
+fn meaning(status: StatusCode) -> &'static str {
     match status.as_u16() {
-        401 | 403 => "The site wants a login or refuses us. Send cookies with X-Set-Cookie, or try another source.",
+        401 | 403 => "The site wants a login or refuses us. Another source may have the page.",
         429 | 500.. => "Try again later.",
         _ => "Check the address.",
     }
@@ -76,17 +75,11 @@ impl ReadError {
     }
 
     pub fn fault(&self) -> Fault {
-        use BrowserError::{Busy, Lost, NoSandbox, NotInstalled, Start};
         match self {
             Self::Option { name, .. } => Fault::BadRequest(name),
             Self::Section(SectionError::Unknown(_)) => Fault::BadRequest("section"),
-            Self::Egress(error)
-            | Self::Fetch(FetchError::Egress(error))
-            | Self::Browser(BrowserError::Egress(error)) => match error {
-                EgressError::Unresolved(_) => Fault::BadRequest("url"),
-                EgressError::Connect { .. } | EgressError::Proxy { .. } | EgressError::Tls { .. } => Fault::Unreadable,
-                _ => Fault::Forbidden,
-            },
+            Self::Egress(error) | Self::Fetch(FetchError::Egress(error)) => error.fault(),
+            Self::Browser(error) => error.fault(),
             Self::TooLarge(_)
             | Self::Fetch(FetchError::TooLarge(_))
             | Self::Document(DocumentError::TooLarge(_))
@@ -94,17 +87,36 @@ impl ReadError {
             Self::Robots(_) | Self::NoRobots(_) => Fault::Robots,
             Self::OverBudget { .. } => Fault::OverBudget,
             Self::StaleCursor | Self::Section(SectionError::Changed(_)) => Fault::Changed,
-            Self::Browser(Busy | Lost | NoSandbox | NotInstalled | Start { .. }) => Fault::Unavailable,
+            Self::Busy => Fault::Unavailable,
             Self::Compute(error) | Self::Fetch(FetchError::Compute(error)) => error.fault(),
             Self::Internal(_) => Fault::Internal,
             _ => Fault::Unreadable,
         }
     }
+
+    fn advice(&self) -> Vec<Advice> {
+        match self {
+            Self::Status(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => vec![Advice::SendLogin],
+            Self::BotWall(_) => vec![Advice::UseProxy],
+            Self::TimedOut(_) => vec![Advice::LongerTimeout],
+            Self::Robots(_) => vec![Advice::IgnoreRobots],
+            Self::OverBudget { .. } => vec![Advice::RaiseTokenBudget],
+            Self::Internal(_) | Self::Extract(ExtractError::NoMatch(_)) => vec![Advice::LookAtHtml],
+            Self::Extract(ExtractError::TooMuchStyle) => vec![Advice::UseBrowser],
+            Self::Extract(ExtractError::Dom(DomError::BadSnapshot)) => vec![Advice::SkipBrowser],
+            Self::Section(SectionError::Unknown(_)) => vec![Advice::GetOutline],
+            Self::Browser(error) => error.advice(),
+            _ => Vec::new(),
+        }
+    }
 }
 
-impl From<crate::limits::Full> for ReadError {
-    fn from(_: crate::limits::Full) -> Self {
-        BrowserError::Busy.into()
+impl From<BrowserError> for ReadError {
+    fn from(error: BrowserError) -> Self {
+        match error {
+            BrowserError::Status(code) => Self::Status(StatusCode::from_u16(code).unwrap_or_default()),
+            error => Self::Browser(error),
+        }
     }
 }
 
@@ -116,6 +128,6 @@ impl From<DomError> for ReadError {
 
 impl From<ReadError> for Failure {
     fn from(error: ReadError) -> Self {
-        error.fault().because(error.to_string())
+        error.fault().because(error.to_string()).with_advice(error.advice())
     }
 }

@@ -2,7 +2,8 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::page::{Body, Page};
+use super::body::Body;
+use super::page::Page;
 use crate::dom::{Dom, Node};
 use crate::extract;
 

@@ -4,27 +4,25 @@ use std::collections::HashSet;
 
 use url::Url;
 
-use super::page::{Body, Page};
-use super::{ReadError, Reader, Reading};
-use crate::compute::Job;
+use super::body::Body;
+use super::page::Page;
+use super::target::Target;
 use crate::dom::{Dom, Node};
 use crate::text::{pattern, sha256};
 
 const LONGEST_URL: usize = 2_048;
 
 #[derive(Default)]
-pub struct Leads {
+pub struct Outlinks {
     /// On the page's own host, each once.
     pub links: Vec<Url>,
     /// Of the page as it was loaded.
     pub digest: String,
 }
 
-impl Reader {
-    pub async fn leads(&self, reading: &Reading) -> Result<Leads, ReadError> {
-        let page = reading.page.clone();
-        let job = Job::on(page.bytes().len());
-        Ok(job.run(move || Leads { links: links(&page).unwrap_or_default(), digest: sha256(page.bytes()) }).await?)
+impl Outlinks {
+    pub(super) fn of(page: &Page) -> Self {
+        Self { links: links(page).unwrap_or_default(), digest: sha256(page.body.bytes()) }
     }
 }
 
@@ -32,7 +30,7 @@ fn links(page: &Page) -> Option<Vec<Url>> {
     let dom = match &page.body {
         Body::File(_) => return None,
         Body::Snapshot(snapshot) => Dom::from_snapshot(snapshot).ok()?,
-        _ => Dom::parse(str::from_utf8(page.bytes()).ok()?).ok()?,
+        _ => Dom::parse(str::from_utf8(page.body.bytes()).ok()?).ok()?,
     };
     let url = page.final_url.as_ref()?;
     let forbids = |node: Node| {
@@ -53,6 +51,6 @@ fn links(page: &Page) -> Option<Vec<Url>> {
     let links = addresses
         .filter_map(|address| base.join(address).ok())
         .filter(|link| link.host() == url.host() && link.as_str().len() <= LONGEST_URL)
-        .map(|url| super::Target { url, may_be_http: false }.page().url);
+        .map(|url| Target { url, may_be_http: false }.page().url);
     Some(links.filter(|link| seen.insert(link.clone())).collect())
 }

@@ -3,21 +3,22 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use bytes::Bytes;
-use encoding_rs::Encoding;
 use http::StatusCode;
 use schemars::JsonSchema;
 use serde::Serialize;
 use url::Url;
 
-use super::ReadError;
-use super::cache::Validators;
+use super::body::Body;
+use super::validators::Validators;
 use super::view::View;
-use crate::browser::{Picture, Requests};
-use crate::documents::{self, Kind};
-use crate::dom;
-use crate::fetch::{CachePolicy, MAX_FILE_BYTES, MAX_TEXT_BYTES};
-use crate::text::{self, pattern};
+use crate::browser::{Picture, RequestLog};
+use crate::compute::Job;
+use crate::fetch::CachePolicy;
+use crate::limits::RequestContext;
+use crate::warning::Warning;
+
+/// A browser that was stopped at the deadline leaves no time for converting, so its page gets this much more.
+const CONVERSION_GRACE: Duration = Duration::from_millis(200);
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -47,75 +48,12 @@ pub struct Page {
     pub is_public: bool,
     pub body: Body,
     pub is_partial: bool,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     pub screenshot: Option<Picture>,
     pub pageshot: Option<Picture>,
-    pub requests: Requests,
+    pub requests: RequestLog,
     /// Its view with no options, if loading it took one.
     pub usual_view: Option<Arc<View>>,
-}
-
-#[derive(Clone)]
-pub enum Body {
-    Html(String),
-    Styled(Styled),
-    Snapshot(String),
-    File(File),
-}
-
-/// Markup with the sheets that it links to.
-#[derive(Clone)]
-pub struct Styled {
-    pub html: String,
-    pub sheets: Arc<[String]>,
-}
-
-#[derive(Clone)]
-pub struct File {
-    pub bytes: Bytes,
-    pub kind: Kind,
-    pub charset: Option<String>,
-    pub name: Option<String>,
-}
-
-impl Body {
-    /// Decides what the bytes are. The type and the name may be missing or wrong.
-    pub fn identify(bytes: Bytes, content_type: Option<&str>, name: Option<&str>) -> Result<Self, ReadError> {
-        let kind = documents::identify(&bytes, content_type, name)?;
-        let limit = if kind.is_binary() { MAX_FILE_BYTES } else { MAX_TEXT_BYTES };
-        if bytes.len() > limit {
-            return Err(ReadError::TooLarge(limit));
-        }
-        if kind != Kind::Html {
-            return Ok(Self::File(File {
-                bytes,
-                kind,
-                charset: charset_in(content_type),
-                name: name.map(str::to_owned),
-            }));
-        }
-        let html = html_encoding(&bytes, content_type).decode(&bytes).0;
-        let is_xhtml = content_type.is_some_and(|kind| kind.contains("xhtml"))
-            || name.is_some_and(|name| name.ends_with(".xhtml"));
-        // To an HTML parser these would only open, and swallow the rest of the page.
-        let self_closed = pattern!(
-            r"<(script|style|title|textarea|iframe|noscript|a|span|div|i|b|p|video|object|canvas)(\s[^<>]*)?/>"
-        );
-        Ok(Self::Html(if is_xhtml {
-            self_closed.replace_all(&html, "<$1$2></$1>").into_owned()
-        } else {
-            html.into_owned()
-        }))
-    }
-}
-
-pub fn html_encoding(html: &[u8], content_type: Option<&str>) -> &'static Encoding {
-    let in_header = charset_in(content_type).and_then(|label| Encoding::for_label(label.as_bytes()));
-    text::encoding_of(html, in_header.or_else(|| dom::declared_encoding(html)).map(Encoding::name))
-}
-
-fn charset_in(content_type: Option<&str>) -> Option<String> {
-    Some(content_type?.parse::<mime::Mime>().ok()?.get_param(mime::CHARSET)?.to_string())
 }
 
 impl Page {
@@ -135,7 +73,7 @@ impl Page {
             warnings: Vec::new(),
             screenshot: None,
             pageshot: None,
-            requests: Requests::default(),
+            requests: RequestLog::default(),
             usual_view: None,
         }
     }
@@ -145,14 +83,6 @@ impl Page {
         let (final_url, last_modified) = (self.final_url.clone(), self.last_modified.clone());
         let Self { status, cache_policy, is_public, .. } = *self;
         Self { final_url, last_modified, status, cache_policy, is_public, ..Self::new(body, self.url.clone()) }
-    }
-
-    /// The markup as it came, unless the page was rendered or is a file.
-    pub fn html(&self) -> Option<&str> {
-        match &self.body {
-            Body::Html(html) | Body::Styled(Styled { html, .. }) => Some(html),
-            Body::Snapshot(_) | Body::File(_) => None,
-        }
     }
 
     /// Another replica's clock may be ahead of ours.
@@ -168,15 +98,14 @@ impl Page {
         }
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        match &self.body {
-            Body::Html(text) | Body::Styled(Styled { html: text, .. }) | Body::Snapshot(text) => text.as_bytes(),
-            Body::File(file) => &file.bytes,
-        }
+    /// For work on the whole of this page.
+    pub fn job(&self, context: &RequestContext) -> Job {
+        let grace = if matches!(self.body, Body::Snapshot(_)) { CONVERSION_GRACE } else { Duration::ZERO };
+        Job::new(self.body.bytes().len(), context).until(context.deadline + grace)
     }
 
     pub fn size(&self) -> usize {
-        self.bytes().len()
+        self.body.bytes().len()
             + self.usual_view.as_ref().map_or(0, |view| view.size())
             + self.requests.data.iter().map(String::len).sum::<usize>()
             + [&self.screenshot, &self.pageshot].into_iter().flatten().map(|it| it.base64.len()).sum::<usize>()

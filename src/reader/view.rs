@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 use url::Url;
 
 use super::ReadError;
-use super::page::{Body, File, Page};
+use super::body::{Body, File};
 use crate::documents::{self, Document, Kind};
 use crate::dom::Dom;
 use crate::extract::{self, Extracted, Scope};
-use crate::paging::{self, Entry, Structure, Syntax};
+use crate::paging::{self, OutlineEntry, Structure, Syntax};
 use crate::text::pattern;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -33,7 +33,7 @@ pub struct View {
     pub warnings: Vec<String>,
     pub syntax: Syntax,
     structure: OnceLock<Structure>,
-    outline: OnceLock<Vec<Entry>>,
+    outline: OnceLock<Vec<OutlineEntry>>,
     tokens: OnceLock<usize>,
 }
 
@@ -51,18 +51,20 @@ impl View {
     }
 
     /// `document` is the page's file if that has been read already.
-    pub fn of(page: &Page, document: Option<Document>, options: &ViewOptions) -> Result<Self, ReadError> {
+    pub fn of(
+        body: &Body,
+        url: Option<&Url>,
+        document: Option<Document>,
+        options: &ViewOptions,
+    ) -> Result<Self, ReadError> {
         // Relative links in content that has no address cannot be resolved, and keep only their labels.
-        let url = page
-            .final_url
-            .clone()
-            .or_else(|| Url::parse("about:blank").ok())
-            .ok_or(ReadError::Internal("no base".into()))?;
+        let url =
+            url.cloned().or_else(|| Url::parse("about:blank").ok()).ok_or(ReadError::Internal("no base".into()))?;
         // With no selectors, the markup is given as it came.
-        let source = page.html().filter(|_| options.form == Form::Html && !options.extract.has_selectors());
+        let source = body.html().filter(|_| options.form == Form::Html && !options.extract.has_selectors());
         let options =
             &ViewOptions { form: if source.is_some() { Form::Text } else { options.form }, ..options.clone() };
-        let mut view = match &page.body {
+        let mut view = match body {
             Body::Html(html) => Self::of_dom(&Dom::parse(html)?, &url, options)?,
             Body::Styled(styled) => {
                 let mut dom = Dom::parse(&styled.html)?;
@@ -128,7 +130,7 @@ impl View {
         self.structure.get_or_init(|| Structure::of(self.text(), self.syntax))
     }
 
-    pub fn outline(&self) -> &[Entry] {
+    pub fn outline(&self) -> &[OutlineEntry] {
         self.outline.get_or_init(|| self.structure().outline(self.text()))
     }
 

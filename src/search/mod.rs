@@ -1,5 +1,6 @@
 //! Searches the web through SearXNG, and reads the results together under one deadline.
 
+mod error;
 mod query;
 mod searxng;
 mod syntax;
@@ -11,52 +12,21 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::Serialize;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, timeout_at};
 
+pub use error::SearchError;
 pub use query::{PARAMETERS, Query};
 pub use searxng::Provider;
 
 use self::searxng::Hit;
 use crate::extract::Verdict;
-use crate::failure::{Failure, Fault};
+use crate::failure::Failure;
+use crate::limits::{Caller, RequestContext};
 use crate::reader::{Data, ReadError, ReadOptions, Reader, Source, Target};
 
 const DEADLINE: Duration = Duration::from_secs(25);
 const FAVICON_TIME: Duration = Duration::from_secs(3);
 const LARGEST_FAVICON: usize = 64 << 10;
-
-#[derive(Debug, thiserror::Error)]
-pub enum SearchError {
-    #[error("Search is not set up. Start Lectern with --search-url (LECTERN_SEARCH_URL) naming a SearXNG instance.")]
-    NoProvider,
-    #[error("SearXNG refuses to answer in JSON. Add json to search.formats in its settings.yml.")]
-    JsonIsOff,
-    #[error("The search provider failed: {0} Check --search-url, or try again later.")]
-    Provider(String),
-    #[error(
-        "The search provider redirected to another address, which is not followed. Give --search-url its final address."
-    )]
-    Redirected,
-    #[error("The search provider's engines did not answer: {0}. Try again later, or turn on more in its settings.yml.")]
-    EnginesDown(String),
-    #[error("No results for {0:?}. Try fewer or other words.")]
-    NoResults(String),
-    #[error(
-        "No results for {words:?}, though some engines did not answer: {engines}. Try other words, or again later."
-    )]
-    NoResultsFromSome { words: String, engines: String },
-}
-
-impl From<SearchError> for Failure {
-    fn from(error: SearchError) -> Self {
-        let fault = match error {
-            SearchError::NoProvider | SearchError::JsonIsOff => Fault::NotConfigured,
-            SearchError::Provider(_) | SearchError::Redirected | SearchError::EnginesDown(_) => Fault::Unavailable,
-            SearchError::NoResults(_) | SearchError::NoResultsFromSome { .. } => Fault::Unreadable,
-        };
-        fault.because(error.to_string())
-    }
-}
 
 /// One result. If its page could not be read, `content` is empty and `warning` says why.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -84,38 +54,51 @@ pub async fn search(
     reader: &Arc<Reader>,
     query: &Query,
     options: &ReadOptions,
+    caller: Caller,
 ) -> Result<Vec<Found>, SearchError> {
-    let deadline = Instant::now() + options.timeout.unwrap_or(DEADLINE);
-    let asking = timeout_at(deadline, provider.ok_or(SearchError::NoProvider)?.ask(query));
+    let context = RequestContext::for_read(caller, None, options.timeout.or(Some(DEADLINE)));
+    let deadline = context.deadline;
+    let asking = timeout_at(deadline, provider.ok_or(SearchError::NoProvider)?.ask(query, &context));
     let hits = asking.await.map_err(|_| SearchError::Provider("It did not answer in time.".into()))??;
-    let is_permitted = |target: &Target| reader.egress.check_document(&target.url, &options.load.route).is_ok();
+    let is_permitted = |target: &Target| reader.loader.egress.check_document(&target.url, &options.load.route).is_ok();
     let hits = hits.into_iter().filter_map(|hit| Some((Target::parse(&hit.url).ok().filter(is_permitted)?, hit)));
     let hits: Vec<_> = hits.filter(|(target, _)| query.admits(&target.url)).collect();
     if hits.is_empty() {
         return Err(SearchError::NoResults(crate::text::shortened(&query.words, 100).into_owned()));
     }
     let time_left = deadline.saturating_duration_since(Instant::now());
-    let options = ReadOptions { timeout: Some(time_left), token_budget: None, ..options.clone() };
-    let reads = hits.into_iter().take(query.count).map(|(target, hit)| complete(reader, target, hit, query, &options));
+    let mut options = options.clone();
+    (options.timeout, options.output.token_budget) = (Some(time_left), None);
+    let reads =
+        hits.into_iter().take(query.count).map(|(target, hit)| complete(reader, target, hit, query, &options, caller));
     Ok(join_all(reads).await)
 }
 
-async fn complete(reader: &Arc<Reader>, target: Target, hit: Hit, query: &Query, options: &ReadOptions) -> Found {
+async fn complete(
+    reader: &Arc<Reader>,
+    target: Target,
+    hit: Hit,
+    query: &Query,
+    options: &ReadOptions,
+    caller: Caller,
+) -> Found {
     let unread = |problem: Option<ReadError>| Data {
         url: target.url.to_string(),
         content: Some(String::new()),
         verdict: if problem.is_some() { Verdict::Empty } else { Verdict::Ok },
-        warning: problem.map(|error| format!("This result could not be read. {error}")),
+        warning: problem.map(|error| {
+            format!("This result could not be read. {}", Failure::from(error).text(options.output.interface))
+        }),
         ..Data::default()
     };
     let read = async {
         if !query.reads_pages {
             return unread(None);
         }
-        let reading = reader.read(Source::Url(target.clone()), options.clone()).await;
+        let reading = reader.read(Source::Url(target.clone()), options.clone(), caller).await;
         reading.map_or_else(|error| unread(Some(error)), |reading| reading.data)
     };
-    let icon = async { if query.wants_favicons { favicon(reader, &target, options).await } else { None } };
+    let icon = async { if query.wants_favicons { favicon(reader, &target, options, caller).await } else { None } };
     let (mut data, favicon) = tokio::join!(read, icon);
     if data.title.is_empty() {
         data.title = hit.title;
@@ -127,10 +110,10 @@ async fn complete(reader: &Arc<Reader>, target: Target, hit: Hit, query: &Query,
     Found { data, date: hit.date, source: hit.source, image_url: hit.image, image_width, image_height, favicon }
 }
 
-async fn favicon(reader: &Reader, target: &Target, options: &ReadOptions) -> Option<String> {
+async fn favicon(reader: &Reader, target: &Target, options: &ReadOptions, caller: Caller) -> Option<String> {
     let url = target.url.join("/favicon.ico").ok()?;
-    let (kind, base64) =
-        timeout(FAVICON_TIME, reader.image(&url, None, &options.load.route, LARGEST_FAVICON)).await.ok()??;
+    let context = RequestContext::for_read(caller, Some(&url), Some(FAVICON_TIME));
+    let (kind, base64) = reader.loader.image(&url, None, &options.load.route, LARGEST_FAVICON, &context).await?;
     Some(format!("data:{kind};base64,{base64}"))
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use url::{Host, Url};
 
 use crate::failure::{Failure, Fault};
-use crate::reader::options::Given;
+use crate::reader::options::RawOption;
 use crate::text::pattern;
 
 const MAX_COUNT: u64 = 20;
@@ -40,9 +40,9 @@ pub struct Query {
 impl Query {
     /// `header` looks up a request header by name.
     pub fn parse(header: impl Fn(&str) -> Option<String>, fields: &Map<String, Value>) -> Result<Self, Failure> {
-        let field = |name: &str| Given::new(fields.get(name)?.clone(), None);
+        let field = |name: &str| RawOption::new(fields.get(name)?.clone(), None);
         let either = |name: &str, headers: &[&str]| {
-            field(name).or_else(|| Given::new(headers.iter().find_map(|name| header(name))?.into(), None))
+            field(name).or_else(|| RawOption::new(headers.iter().find_map(|name| header(name))?.into(), None))
         };
         let bad = |name: &'static str| move |why: String| Fault::BadRequest(name).because(format!("{name} {why}."));
         let words = field("q").map(|it| it.line()).transpose().map_err(bad("q"))?.filter(|it| it.len() <= LONGEST);

@@ -9,6 +9,7 @@ use url::Url;
 use super::{Query, SearchError, syntax};
 use crate::egress::{self, Allowance, DomainLists, Egress, EgressError, Route, TlsError};
 use crate::fetch::{FetchError, Fetcher, Identity};
+use crate::limits::RequestContext;
 use crate::text::{one_line, pattern, shortened, without_invisible};
 
 pub struct Provider {
@@ -54,13 +55,13 @@ impl Provider {
         Ok(Self { url, identity, fetcher: Fetcher::new(egress) })
     }
 
-    pub(super) async fn ask(&self, query: &Query) -> Result<Vec<Hit>, SearchError> {
+    pub(super) async fn ask(&self, query: &Query, context: &RequestContext) -> Result<Vec<Hit>, SearchError> {
         let words = syntax::as_text(&query.words);
-        let mut answer = self.request(&words, query).await?;
+        let mut answer = self.request(&words, query, context).await?;
         let skipped_engines =
             answer.hits.is_empty() && answer.has_instant_answer && answer.engines_answered != Some(true);
         if let Some(words) = syntax::without_keyword(&words).filter(|_| skipped_engines) {
-            answer = self.request(&words, query).await?;
+            answer = self.request(&words, query, context).await?;
         }
         if !answer.hits.is_empty() || answer.unresponsive.is_empty() {
             return Ok(answer.hits);
@@ -72,7 +73,7 @@ impl Provider {
         })
     }
 
-    async fn request(&self, words: &str, query: &Query) -> Result<Answer, SearchError> {
+    async fn request(&self, words: &str, query: &Query, context: &RequestContext) -> Result<Answer, SearchError> {
         let mut url = self.url.clone();
         let engine = query.engine.map(|engine| match query.category {
             "general" => engine.to_owned(),
@@ -83,7 +84,7 @@ impl Provider {
             // Given both, SearXNG asks the engine and the whole category.
             .extend_pairs([engine.map_or(("categories", query.category.to_owned()), |engine| ("engines", engine))])
             .extend_pairs(query.language.iter().map(|language| ("language", language)));
-        let fetched = self.fetcher.get(&url, &self.identity, &Route::default()).await;
+        let fetched = self.fetcher.get(&url, &self.identity, &Route::default(), context).await;
         let fetched = fetched.map_err(|error| match error {
             FetchError::Egress(EgressError::NotAllowed(_) | EgressError::Private(_)) => SearchError::Redirected,
             error => SearchError::Provider(error.to_string()),

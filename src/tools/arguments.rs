@@ -1,8 +1,9 @@
 //! A caller's JSON as a typed value. The types deny unknown fields, so that a misspelt one cannot pass unheeded.
 
 use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use crate::failure::{Failure, Fault};
 use crate::spelling;
@@ -28,7 +29,30 @@ pub fn field_names<T: JsonSchema>() -> Vec<String> {
 
 /// Of `T` itself, or of the object in its field `inner`.
 fn fields_of<T: JsonSchema>(inner: Option<&str>) -> Vec<String> {
-    let schema = super::definition::parameters::<T>();
+    let schema = parameters::<T>();
     let object = inner.map_or(&schema, |name| &schema["properties"][name]);
     object["properties"].as_object().into_iter().flatten().map(|(name, _)| name.clone()).collect()
+}
+
+pub(super) fn parameters<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::openapi3().with(|settings| settings.inline_subschemas = true);
+    let mut schema = common_subset(settings.into_generator().into_root_schema_for::<T>().as_value());
+    schema.remove("description");
+    schema.entry("properties").or_insert(json!({}));
+    schema.into()
+}
+
+/// Only the keywords that OpenAI, Anthropic and Gemini all document.
+fn common_subset(schema: &Value) -> Map<String, Value> {
+    let keep = |(keyword, value): (&String, &Value)| {
+        let value = match keyword.as_str() {
+            "type" | "description" | "required" => value.clone(),
+            "enum" => value.as_array()?.iter().filter(|choice| !choice.is_null()).cloned().collect(),
+            "items" => common_subset(value).into(),
+            "properties" => value.as_object()?.iter().map(|(name, it)| (name.clone(), common_subset(it))).collect(),
+            _ => return None,
+        };
+        Some((keyword.clone(), value))
+    };
+    schema.as_object().into_iter().flatten().filter_map(keep).collect()
 }

@@ -7,11 +7,12 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use url::Url;
 
+use crate::advice::Interface;
 use crate::browser::Viewport;
-use crate::browser::live::{Cookie, Credentials, Geolocation, Setup, StorageState};
+use crate::browser::session::{Cookie, Credentials, Geolocation, SessionSetup, StorageState};
 use crate::failure::{Failure, Fault};
 use crate::reader::ReadOptions;
-use crate::reader::options::Given;
+use crate::reader::options::RawOption;
 
 /// Shorter than a read's, as a laptop's window is.
 const HEIGHT: u32 = 800;
@@ -44,7 +45,7 @@ pub struct SessionOptions {
 }
 
 impl SessionOptions {
-    pub(super) fn into_setup(self) -> Result<Setup, Failure> {
+    pub(super) fn into_setup(self) -> Result<SessionSetup, Failure> {
         let bad = |name: &'static str, why: &str| Fault::BadRequest(name).because(format!("{name} {why}."));
         // These mean the same as for a read, and are checked by the same code.
         let shared = [
@@ -55,7 +56,7 @@ impl SessionOptions {
             ("userAgent", json!(self.user_agent)),
         ];
         let shared = shared.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-        let load = ReadOptions::from_body(&shared)?.load;
+        let load = ReadOptions::from_body(&shared, Interface::Tool)?.load;
 
         let web_origin =
             |text: &str| Url::parse(text).ok().filter(|url| url.scheme().starts_with("http")).map(|url| url.origin());
@@ -65,7 +66,7 @@ impl SessionOptions {
             let origin = web_origin(&origin).ok_or_else(|| bad("headers", example))?;
             Ok((
                 origin,
-                Given::new(headers, None)
+                RawOption::new(headers, None)
                     .map_or(Ok(Vec::new()), |it| it.headers())
                     .map_err(|why| bad("headers", &why))?,
             ))
@@ -86,16 +87,16 @@ impl SessionOptions {
         if self.timezone.as_ref().is_some_and(|zone| jiff::tz::TimeZone::get(zone).is_err()) {
             return Err(bad("timezone", "must be an IANA name, such as Europe/Paris"));
         }
-        Ok(Setup {
+        Ok(SessionSetup {
             route: load.route,
-            viewport: load.wishes.viewport.unwrap_or(Viewport { height: HEIGHT, ..Viewport::default() }),
+            viewport: load.render.viewport.unwrap_or(Viewport { height: HEIGHT, ..Viewport::default() }),
             identity: load.identity,
             timezone: self.timezone,
             geolocation: self.geolocation,
             headers: self.headers.into_iter().map(by_origin).collect::<Result<_, Failure>>()?,
             credentials: self.http_credentials,
             state,
-            ..Setup::default()
+            ..SessionSetup::default()
         })
     }
 }

@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Call, Kind, Output, Seen, Session};
+use super::{Call, Kind, Output, Seen, ToolContext};
+use crate::advice::Interface;
 use crate::extract::Verdict;
 use crate::failure::Failure;
-use crate::paging::Entry;
+use crate::paging::OutlineEntry;
 use crate::reader::options::LinksSummary;
 use crate::reader::{Data, Links, ReadOptions, Source, Target, by_label};
 use crate::text::shortened;
@@ -55,32 +56,32 @@ impl Call for ReadWebpage {
         "Read a web page or document (PDF, Office) as Markdown. For one fact on a long page, use query or section.";
     const KIND: Kind = Kind::Read;
 
-    async fn run(self, session: &Session) -> Result<Output, Failure> {
+    async fn run(self, session: &ToolContext) -> Result<Output, Failure> {
         let mut options = self.part.options(session)?;
-        options.no_cache = self.no_cache == Some(true);
+        options.cache.no_cache = self.no_cache == Some(true);
         let target = Target::parse(&self.url)?;
         options.load.identity = session.identity_at(&target.url).await?;
-        let reading = session.toolbox.reader.read(Source::Url(target), options).await?;
+        let reading = session.toolbox.reader.read(Source::Url(target), options, session.caller).await?;
         Ok(Webpage::output(reading.data, self.url))
     }
 }
 
 impl Part {
-    pub fn options(&self, session: &Session) -> Result<ReadOptions, Failure> {
+    pub fn options(&self, session: &ToolContext) -> Result<ReadOptions, Failure> {
         let is_first =
             [&self.cursor, &self.section, &self.query].iter().all(|it| it.as_deref().is_none_or(str::is_empty));
         let mut fields =
             json!({"maxChars": self.max_chars, "cursor": self.cursor, "section": self.section, "query": self.query});
         fields["withImagesSummary"] = self.images.unwrap_or(is_first).into();
-        let mut options = ReadOptions::from_body(&fields.as_object().cloned().unwrap_or_default())?;
+        let mut options = ReadOptions::from_body(&fields.as_object().cloned().unwrap_or_default(), Interface::Tool)?;
         // A query has a tighter default of its own.
-        if options.query.is_none() {
-            options.bound.chars.get_or_insert(DEFAULT_CHARS);
+        if options.output.query.is_none() {
+            options.output.bound.chars.get_or_insert(DEFAULT_CHARS);
         }
         if self.links.unwrap_or(is_first) {
-            options.links_summary = LinksSummary::Dropped;
+            options.output.links_summary = LinksSummary::Dropped;
         }
-        options.skips_usage = true;
+        options.output.skips_usage = true;
         options.load.route = session.setup.route.clone();
         Ok(options)
     }
@@ -104,7 +105,7 @@ pub struct Webpage {
     #[serde(skip_serializing_if = "Option::is_none")]
     next_cursor: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    outline: Option<Vec<Entry>>,
+    outline: Option<Vec<OutlineEntry>>,
     /// From label to URL: the first links that are in no part of the content, such as its menus.
     #[serde(skip_serializing_if = "Map::is_empty")]
     links: Map<String, Value>,
@@ -121,13 +122,11 @@ impl Webpage {
         let content = data.content.clone().unwrap_or_default();
         let place_in_page = format!("{}#", data.final_url.as_deref().unwrap_or("").split('#').next().unwrap_or(""));
         let is_news = |url: &str| !url.starts_with(&place_in_page);
-        // The cut has fields of its own here.
-        let warnings: Vec<&str> = data.warnings().filter(|warning| !warning.contains("X-Cursor")).collect();
         let images = data.images.iter().flatten().filter_map(|(label, url)| Some((label.as_str(), url.as_str()?)));
         Self {
             links: summary(data.links.iter().flat_map(Links::pairs), MAX_LINKS, is_news),
             images: summary(images, MAX_IMAGES, |_| true),
-            warning: (!warnings.is_empty()).then(|| warnings.join("\n")),
+            warning: data.warning,
             final_url: data.final_url.filter(|url| *url != data.url),
             truncated: data.truncated,
             title: data.title,
@@ -162,7 +161,8 @@ impl From<Webpage> for Output {
             write!(text, "\n\nTruncated. Continue with cursor {cursor}, or use section or query.").ok();
         }
         if let Some(outline) = &page.outline {
-            write!(text, "\n\nOutline:\n{}", outline.iter().map(Entry::to_line).collect::<Vec<_>>().join("\n")).ok();
+            write!(text, "\n\nOutline:\n{}", outline.iter().map(OutlineEntry::to_line).collect::<Vec<_>>().join("\n"))
+                .ok();
         }
         let unseen = |url: &Value| !page.content.contains(url.as_str().unwrap_or(""));
         for (heading, items) in [("Other links", &page.links), ("Other images", &page.images)] {

@@ -5,23 +5,19 @@ use std::sync::{Arc, Mutex};
 
 use super::{Session, SessionOptions, Toolbox};
 use crate::failure::{Failure, Fault};
-use crate::limits::{NoSeat, Seat};
+use crate::limits::{Caller, QuotaExceeded, SessionSlot};
 use crate::replica;
 use crate::sync::Locked;
 
-/// Which key a caller holds, if the service has keys.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Owner(pub Option<usize>);
-
 struct Entry {
     session: Arc<Session>,
-    _seat: Seat,
+    _slot: SessionSlot,
 }
 
 pub struct Registry {
     toolbox: Arc<Toolbox>,
-    /// To any other owner, a session does not exist.
-    sessions: Mutex<HashMap<(Owner, String), Entry>>,
+    /// To any other caller, a session does not exist.
+    sessions: Mutex<HashMap<(Caller, String), Entry>>,
 }
 
 impl Registry {
@@ -29,7 +25,7 @@ impl Registry {
         Self { toolbox, sessions: Mutex::default() }
     }
 
-    fn current(&self) -> std::sync::MutexGuard<'_, HashMap<(Owner, String), Entry>> {
+    fn current(&self) -> std::sync::MutexGuard<'_, HashMap<(Caller, String), Entry>> {
         let mut sessions = self.sessions.locked();
         sessions.retain(|_, entry| {
             if Arc::strong_count(&entry.session) > 1 {
@@ -45,30 +41,30 @@ impl Registry {
     }
 
     /// Returns the id.
-    pub fn create(&self, owner: Owner, options: SessionOptions) -> Result<String, Failure> {
-        let session = Arc::new(Session::new(&self.toolbox, options)?);
+    pub fn create(&self, caller: Caller, options: SessionOptions) -> Result<String, Failure> {
+        let session = Arc::new(Session::new(&self.toolbox, options, caller)?);
         let (id, mut sessions) = (replica::id(), self.current());
-        let seat = self.toolbox.session_seats.take().map_err(|refusal| match refusal {
-            NoSeat::AllTaken => Fault::Unavailable
+        let slot = self.toolbox.session_quota.acquire(caller).map_err(|refusal| match refusal {
+            QuotaExceeded::Total => Fault::Unavailable
                 .because("As many sessions are open as --max-sessions allows. Delete one, or try again later."),
-            NoSeat::ShareTaken => Fault::RateLimited(1)
+            QuotaExceeded::OfKey => Fault::RateLimited(1)
                 .because("This key has as many sessions as its share of --max-sessions allows. Delete one of them."),
         })?;
-        sessions.insert((owner, id.clone()), Entry { session, _seat: seat });
+        sessions.insert((caller, id.clone()), Entry { session, _slot: slot });
         Ok(id)
     }
 
-    pub fn get(&self, owner: Owner, id: &str) -> Result<Arc<Session>, Failure> {
+    pub fn get(&self, caller: Caller, id: &str) -> Result<Arc<Session>, Failure> {
         replica::check(id)?;
         let sessions = self.current();
-        let entry = sessions.get(&(owner, id.to_owned())).ok_or_else(unknown)?;
+        let entry = sessions.get(&(caller, id.to_owned())).ok_or_else(unknown)?;
         entry.session.note_use();
         Ok(entry.session.clone())
     }
 
-    pub fn remove(&self, owner: Owner, id: &str) -> Result<Arc<Session>, Failure> {
+    pub fn remove(&self, caller: Caller, id: &str) -> Result<Arc<Session>, Failure> {
         replica::check(id)?;
-        self.current().remove(&(owner, id.to_owned())).map(|entry| entry.session).ok_or_else(unknown)
+        self.current().remove(&(caller, id.to_owned())).map(|entry| entry.session).ok_or_else(unknown)
     }
 }
 

@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, json};
 
-use super::{Call, Kind, Output, Seen, Session};
+use super::{Call, Kind, Output, Seen, ToolContext};
+use crate::advice::Interface;
 use crate::failure::Failure;
-use crate::paging::Bound;
+use crate::paging::SizeLimit;
 use crate::reader::ReadOptions;
 use crate::search::{self, Found, Query};
 
@@ -26,16 +27,19 @@ impl Call for SearchWeb {
     const DESCRIPTION: &str = "Search the web. Each result comes with the passages of its page that best match.";
     const KIND: Kind = Kind::Search;
 
-    async fn run(self, session: &Session) -> Result<Output, Failure> {
+    async fn run(self, session: &ToolContext) -> Result<Output, Failure> {
         let toolbox = &session.toolbox;
         let fields =
             Map::from_iter([("q".into(), json!(self.query)), ("count".into(), json!(self.count.unwrap_or(5)))]);
         let query = Query::parse(|_| None, &fields)?;
-        let mut options = ReadOptions::from_body(&Map::from_iter([("retainImages".into(), json!("none"))]))?;
-        options.bound = Bound { chars: Some(CHARS_PER_RESULT), tokens: None };
-        (options.query, options.is_query_a_hint, options.skips_usage) = (Some(self.query), true, true);
+        let mut options =
+            ReadOptions::from_body(&Map::from_iter([("retainImages".into(), json!("none"))]), Interface::Tool)?;
+        options.output.bound = SizeLimit { chars: Some(CHARS_PER_RESULT), tokens: None };
+        (options.output.query, options.output.is_query_a_hint, options.output.skips_usage) =
+            (Some(self.query), true, true);
         options.load.route = session.setup.route.clone();
-        let results = search::search(toolbox.search.as_ref(), &toolbox.reader, &query, &options).await?;
+        let results =
+            search::search(toolbox.search.as_ref(), &toolbox.reader, &query, &options, session.caller).await?;
         let brief = |Found { data, .. }: &Found| {
             let mut fields = json!({
                 "title": data.title, "url": data.url, "description": data.description,

@@ -115,8 +115,13 @@ impl Line {
         (self.key.as_deref(), subject, self.text.as_str())
     }
 
+    /// The name and the text, which are the words of the page itself.
+    pub fn page_text(&self) -> [&str; 2] {
+        [self.name(), &self.text]
+    }
+
     /// The line with no ref and no indent.
-    pub fn words(&self) -> String {
+    pub fn summary(&self) -> String {
         self.written(None, false)
     }
 

@@ -32,7 +32,7 @@ pub fn subtree(lines: &[Line], key: &str) -> Option<Vec<Line>> {
 pub fn find(lines: &[Line], words: &str) -> Vec<Line> {
     const AFTER: usize = 3;
     let (words, mut is_chosen) = (words.to_lowercase(), vec![false; lines.len()]);
-    for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.words().to_lowercase().contains(&words)) {
+    for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.summary().to_lowercase().contains(&words)) {
         is_chosen[index] = true;
         // The button beside a matching row or card is usually what is wanted.
         let beside = lines

@@ -33,6 +33,6 @@ impl Tree {
 
     /// Every name, value and text, on one line.
     pub fn text(&self) -> String {
-        one_line(&self.lines.iter().flat_map(|line| [line.name(), &line.text]).collect::<Vec<_>>().join(" "))
+        one_line(&self.lines.iter().flat_map(Line::page_text).collect::<Vec<_>>().join(" "))
     }
 }

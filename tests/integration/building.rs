@@ -124,3 +124,11 @@ async fn a_clone_that_stays_wrong_says_what_is_missing() {
     assert_eq!(clone["missing"], json!({"images": [site.url("/a.svg")], "links": [site.url("/visit")]}));
     assert!(clone["similarity"].as_f64().unwrap() < 0.1 && model.asked().len() == 3, "{clone}");
 }
+
+#[tokio::test]
+async fn an_error_with_half_an_emoji_is_still_reported() {
+    let site = Site::with_page("<p>Hi</p><script>console.error('Cut off: ' + '\\u{1F600}'[0])</script>").await;
+    let report = Lectern::start().post("/tools/check_page", json!({"url": site.base})).reply().await.ok().json.clone();
+    assert_eq!(report["ok"], false);
+    assert_has(report["text"].as_str().unwrap(), &["Cut off: "]);
+}

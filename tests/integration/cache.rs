@@ -71,13 +71,17 @@ async fn the_cache_obeys_the_target() {
         ("/no-cache", served("no-cache", "")),
         ("/public", served("max-age=600", "")),
         ("/guarded", slowly(0, (StatusCode::FOUND, [("location", "/public"), ("cache-control", "no-store")]))),
+        ("/by-script", page("<script>location = '/no-store'</script>")),
+        ("/private-data", page(article() + "<script>fetch('/private')</script>")),
     ])
     .await;
     let lectern = Lectern::with(&["--api-keys", "one,two"]);
     for (path, expected) in [
         ("/no-store", "miss miss miss miss miss"),
         ("/guarded", "miss miss miss miss miss"),
+        ("/by-script", "miss miss miss miss miss"),
         ("/private", "miss hit miss hit hit"),
+        ("/private-data", "miss hit miss hit hit"),
         ("/no-cache", "miss miss miss miss hit"),
         ("/public", "miss hit hit hit hit"),
     ] {

@@ -202,7 +202,7 @@ async fn a_page_in_a_reused_tab_has_its_own_time_and_policy() {
             count.textContent = `Counted to ${{Math.min(100, Math.round((time - (first ??= time)) / 2))}}.`;
             if (time - first < 200) requestAnimationFrame(step);
         }});
-        setTimeout(() => document.body.append(`Began ${{start < 4000}}, waited ${{performance.now() - start >= 2999}},
+        setTimeout(() => document.body.append(`Began ${{Math.abs(performance.timeOrigin + performance.now() - Date.now()) < 50}}, waited ${{performance.now() - start >= 2999}},
             dated ${{Math.abs(skew) < 4000}}.`), 3000)</script>",
         article()
     );
@@ -225,4 +225,34 @@ async fn a_page_in_a_reused_tab_has_its_own_time_and_policy() {
         assert_eq!(reply.field("verdict"), "ok");
     }
     assert!(reused(&lectern).await > 5.0);
+}
+
+#[tokio::test]
+async fn every_clock_of_a_reused_tab_agrees_with_its_date() {
+    let script = "addEventListener('load', (event) => {
+        const second = new Intl.DateTimeFormat('en', {second: 'numeric'}).format();
+        const clocks = {
+            temporal: globalThis.Temporal?.Now.instant().epochMilliseconds ?? Date.now(),
+            intl: Date.now() + (((second - new Date().getSeconds() + 90) % 60) - 30) * 1000,
+            event: performance.timeOrigin + event.timeStamp,
+            timeline: performance.timeOrigin + document.timeline.currentTime,
+            file: new File([], 'a').lastModified,
+            document: Date.parse(document.lastModified),
+        };
+        const report = () => {
+            const off = Object.keys(clocks).filter((name) => Math.abs(clocks[name] - now) > 2500);
+            document.body.append(`Off: ${off.join(' ') || 'none'}.`);
+        };
+        const now = Date.now();
+        if (!location.search.endsWith('7')) return report();
+        new Worker(URL.createObjectURL(new Blob(['postMessage(Date.now())']))).onmessage = ({data}) => {
+            clocks.worker = now + data - Date.now();
+            report();
+        };
+    })";
+    let (site, lectern) = (Site::with_page(format!("{}<script>{script}</script>", article())).await, Lectern::start());
+    for read in 0..READS {
+        assert_has(lectern.read(site.url(&format!("/?{read}"))).reply().await.content(), &["Off: none."]);
+    }
+    assert!(reused(&lectern).await > 1.0);
 }

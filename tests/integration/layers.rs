@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["compute", "limits", "store"],
     &["egress"],
     &["tree", "paging", "documents", "extract", "markdown", "dom"],
-    &["metrics", "replica", "spelling", "text", "failure", "budget", "random", "sync"],
+    &["metrics", "replica", "spelling", "text", "warning", "failure", "advice", "budget", "random", "sync"],
 ];
 
 fn library() -> Graph {
@@ -52,7 +52,7 @@ fn circular_imports(graph: &Graph) -> Vec<String> {
 #[test]
 fn no_module_imports_one_above_it() {
     let graph = library();
-    assert!(graph["reader/mod.rs"].len() + graph["cli/mod.rs"].len() > 0, "no imports were found");
+    assert!(!graph["reader/mod.rs"].is_empty(), "no imports were found");
     let imports = graph.iter().flat_map(|(file, imports)| imports.keys().map(move |other| (file, other)));
     let upward: Vec<_> = imports.filter(|(file, other)| rank(other) < rank(file)).collect();
     assert!(upward.is_empty(), "{upward:#?}");

@@ -199,3 +199,14 @@ async fn an_open_stream_does_not_hold_up_a_shutdown() {
     eventually("the exit", async || lectern.child.try_wait().unwrap().is_some()).await;
     assert!(lectern.child.wait().unwrap().success());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn only_tools_that_change_nothing_are_marked_read_only() {
+    let listed = Piped::start(&["--llm-model", "ollama::any"]).await.exchange(request("tools/list", json!({}))).await;
+    let hint = |name: &str| {
+        let tool = listed["result"]["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == name).unwrap();
+        tool["annotations"]["readOnlyHint"] == true
+    };
+    let names = ["read_webpage", "browser_snapshot", "clone_page", "browser_close", "browser_tab_close", "write_file"];
+    assert_eq!(names.map(hint), [true, true, false, false, false, false]);
+}

@@ -97,3 +97,18 @@ async fn a_chrome_that_cannot_start_fails_readiness() {
     lectern.get("/healthz").reply().await.ok();
     lectern.get("/readyz").reply().await.assert_fails(503, "--chrome");
 }
+
+#[tokio::test]
+async fn the_profile_of_a_killed_process_is_removed_by_the_next() {
+    let (site, mut killed) = (Site::with_page("<script>document.write('Hi')</script>").await, Lectern::start());
+    killed.get("/readyz").reply().await.ok();
+    let read_beside = async |folder: std::path::PathBuf| {
+        let mut read = tokio::process::Command::from(command());
+        assert!(read.args(["read", &site.base]).env("TMPDIR", &folder).output().await.unwrap().status.success());
+        std::fs::read_dir(folder).unwrap().flatten().filter(|it| it.path().join("lectern.lock").exists()).count()
+    };
+    assert_eq!(read_beside(killed.folder.path().into()).await, 1);
+    killed.child.kill().and(killed.child.wait()).unwrap();
+    eventually("its Chrome has gone", async || killed.chrome_processes().is_empty()).await;
+    assert_eq!(read_beside(killed.folder.path().into()).await, 0);
+}

@@ -33,13 +33,15 @@ impl Run {
             call: call.clone(),
             text: text.clone(),
             images: Vec::new(),
+            replaces_snapshots: false,
         }));
         results
     }
 
     async fn execute(&self, call: &ToolCall) -> ToolResult {
-        let (started, trail, name) = (Instant::now(), &self.session.trail, shortened(&call.fn_name, 64).into_owned());
-        let span = Span::tool(&name, &call.call_id, trail.span());
+        let (started, log, name) =
+            (Instant::now(), &self.session.context.log, shortened(&call.fn_name, 64).into_owned());
+        let span = Span::tool(&name, &call.call_id, log.span());
         let arguments = if call.fn_arguments.is_null() { serde_json::json!({}) } else { call.fn_arguments.clone() };
         let outcome = async {
             let tool = self.session.tool(&name)?;
@@ -51,9 +53,9 @@ impl Run {
             if self.question.require_approval.iter().any(|name| tool.is_named(name)) {
                 self.approve(&name, &arguments).await?;
             }
-            self.session.on(trail.under(&span)).call(&name, arguments.clone()).await
+            self.session.logging_to(log.under(&span)).call(&name, arguments.clone()).await
         };
-        let (Output { text, images, seen, .. }, error) = match outcome.await {
+        let (Output { text, images, seen, replaces_snapshots, .. }, error) = match outcome.await {
             Ok(output) => (output, None),
             Err(failure) => {
                 span.fail(format!("{:?}", failure.fault));
@@ -62,11 +64,11 @@ impl Run {
         };
         self.pages_read.locked().add(seen);
         let (ms, result) = (started.elapsed().as_millis() as u64, shortened(&text, 300).into_owned());
-        trail.record(Step::Tool { name: name.clone(), arguments, ms, result, error });
+        log.record(Step::Tool { name: name.clone(), arguments, ms, result, error });
         images.iter().for_each(|image| {
-            trail.tell(|| Event::Picture(name.clone(), format!("data:{};base64,{}", image.mime_type, image.data)))
+            log.emit(|| Event::Picture(name.clone(), format!("data:{};base64,{}", image.mime_type, image.data)))
         });
-        ToolResult { call: call.clone(), text, images }
+        ToolResult { call: call.clone(), text, images, replaces_snapshots }
     }
 
     async fn approve(&self, tool: &str, arguments: &Value) -> Result<(), Failure> {
@@ -81,7 +83,7 @@ impl Run {
         let approval = Approval {
             tool: tool.to_owned(),
             arguments: arguments.clone(),
-            elements: self.session.describe_refs(arguments).await,
+            elements: self.session.context.describe_refs(arguments).await,
         };
         approver.send((approval, answer)).await.ok();
         match timeout(self.bounds.approval_time, answered).await {

@@ -16,7 +16,7 @@ use super::conversation::Conversation;
 use super::{Approver, Outcome, Question, Status, prompt};
 use crate::failure::Failure;
 use crate::llm::telemetry::Span;
-use crate::llm::{AnswerSchema, LlmError, Trail, is_cut, text_of};
+use crate::llm::{AnswerSchema, LlmError, RunLog, is_cut, text_of};
 use crate::sync::Locked;
 use crate::tools::Session;
 
@@ -24,14 +24,14 @@ use crate::tools::Session;
 pub async fn run(
     session: Arc<Session>,
     question: Question,
-    trail: &Trail,
+    log: &RunLog,
     approver: Option<Approver>,
 ) -> Result<impl Future<Output = Result<Outcome, Failure>> + use<>, Failure> {
     let run = Run {
-        model: session.toolbox.model()?.clone(),
+        model: session.context.toolbox.model()?.clone(),
         bounds: question.bounds()?,
-        schema: AnswerSchema::of("schema", question.schema.as_ref()).await?,
-        session: session.on(trail.under(&Span::agent())),
+        schema: AnswerSchema::of("schema", question.schema.as_ref(), session.context.caller).await?,
+        session: session.logging_to(log.under(&Span::agent())),
         question,
         approver,
         pages_read: Default::default(),
@@ -45,15 +45,15 @@ pub async fn run(
                 Ok((answer, citations)) => (answer, citations, Status::Answered),
                 Err(status) => (run.findings(status), Vec::new(), status),
             };
-        let (trail, files) = (&run.session.trail, run.session.setup.files.0.locked().clone());
+        let (log, files) = (&run.session.context.log, run.session.context.setup.files.0.locked().clone());
         Ok(Outcome {
             answer,
             status,
             sources: run.pages_read.locked().sources(),
             citations,
-            steps: trail.steps(),
+            steps: log.steps(),
             files,
-            usage: trail.usage(),
+            usage: log.usage(),
         })
     })
 }
@@ -61,19 +61,24 @@ pub async fn run(
 impl Run {
     /// The answer, or the bound that came first.
     async fn converse(&self) -> Result<Result<(Value, Vec<Citation>), Status>, Failure> {
-        let (trail, system) = (&self.session.trail, prompt::system(&self.session, self.schema.as_ref()));
-        let mut conversation =
-            Conversation::new(&self.session, system, &self.question.history, &self.question.question, self.model.room);
+        let (log, system) = (&self.session.context.log, prompt::system(&self.session, self.schema.as_ref()));
+        let mut conversation = Conversation::new(
+            &self.session,
+            system,
+            &self.question.history,
+            &self.question.question,
+            self.model.max_input_chars,
+        );
         let (mut last_cost, mut was_silent) = (0, false);
         for turn in 1..=self.bounds.turns {
-            let spent = trail.usage().total_tokens;
+            let spent = log.usage().total_tokens;
             if spent >= self.bounds.tokens {
                 return Ok(Err(Status::OutOfBudget));
             }
             let is_last = turn == self.bounds.turns || spent + last_cost >= self.bounds.tokens;
             let request = conversation.request(is_last.then_some(prompt::LAST_TURN));
-            let response = self.model.chat("turn", &request, trail).await?;
-            last_cost = trail.usage().total_tokens - spent;
+            let response = self.model.chat("turn", &request, log).await?;
+            last_cost = log.usage().total_tokens - spent;
             let (text, reason, is_cut) = (text_of(&response), response.stop_reason.clone(), is_cut(&response));
             let calls: Vec<ToolCall> = response.tool_calls().into_iter().cloned().collect();
             let Some(reply) = response.into_assistant_message_for_tool_use() else {
@@ -100,7 +105,7 @@ impl Run {
             let calls = calls.into_iter().filter(|call| !is_over || is_read(call));
             conversation.add(reply, self.execute_all(calls.collect()).await);
         }
-        Ok(Err(if trail.usage().total_tokens >= self.bounds.tokens { Status::OutOfBudget } else { Status::OutOfTurns }))
+        Ok(Err(if log.usage().total_tokens >= self.bounds.tokens { Status::OutOfBudget } else { Status::OutOfTurns }))
     }
 
     async fn conclude(&self, request: ChatRequest, reply: String) -> Result<(Value, Vec<Citation>), Failure> {
@@ -113,7 +118,7 @@ impl Run {
             }
             body
         };
-        let value = schema.conform(&self.model, request, reply, &self.session.trail, body).await?;
+        let value = schema.conform(&self.model, request, reply, &self.session.context.log, body).await?;
         Ok((value, citations))
     }
 

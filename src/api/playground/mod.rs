@@ -9,7 +9,9 @@ use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRE
 use serde_json::{Value, json};
 
 use super::fields::Fields;
+use crate::compute::Job;
 use crate::failure::{Failure, Fault};
+use crate::limits::{Caller, RequestContext};
 
 /// Nothing loads from another host, and the only pictures are the screenshots that we took ourselves.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; \
@@ -39,11 +41,15 @@ pub fn files<S: Clone + Send + Sync + 'static>() -> Router<S> {
     })
 }
 
-pub async fn render(mut fields: Fields) -> Result<Json<Value>, Failure> {
+pub async fn render(
+    axum::Extension(caller): axum::Extension<Caller>,
+    mut fields: Fields,
+) -> Result<Json<Value>, Failure> {
     let markdown = fields.take_text("markdown")?.unwrap_or_default();
     if markdown.len() > LARGEST_PREVIEW {
         return Err(Fault::TooLarge.because("The Markdown is too long to preview. Look at it raw, or set a bound."));
     }
-    let html = crate::compute::Job::on(markdown.len()).run(move || preview::inert_html(&markdown)).await?;
+    let html =
+        Job::new(markdown.len(), &RequestContext::new(caller)).run(move || preview::inert_html(&markdown)).await?;
     Ok(Json(json!({"html": html})))
 }

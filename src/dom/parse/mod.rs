@@ -49,9 +49,12 @@ pub fn declared_encoding(html: &[u8]) -> Option<&'static Encoding> {
 }
 
 fn parse(html: &str) -> Result<LinkedTree, DomError> {
-    // Most pages have a little over one node for each tag. A good guess spares them a growing array.
-    let tags = memchr::memchr_iter(b'<', html.as_bytes()).count();
-    let tree = TreeBuilder::new(Sink::new((tags + tags / 4 + 8).min(MAX_NODES)), Default::default());
+    // Each start tag is a node, and so is the text before any tag. A good guess spares the page a growing array.
+    let bytes = html.as_bytes();
+    let nodes_at =
+        |at: usize| usize::from(bytes.get(at + 1) != Some(&b'/')) + usize::from(!bytes[..at].ends_with(b">"));
+    let nodes: usize = memchr::memchr_iter(b'<', bytes).map(nodes_at).sum();
+    let tree = TreeBuilder::new(Sink::new((nodes + nodes / 32 + 16).min(MAX_NODES)), Default::default());
     tokens::feed(html, &tree)?;
     Ok(tree.sink.finish())
 }

@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 
 use url::Url;
 
-use super::title::letters;
 use crate::dom::{Dom, Node};
 use crate::text::{pattern, words};
 
@@ -88,6 +87,11 @@ impl<'a> Site<'a> {
         }
         names
     }
+}
+
+/// Letters and digits alone, so that quotes and dashes of different kinds compare equal.
+pub fn letters(text: &str) -> String {
+    words(text).flat_map(str::chars).flat_map(char::to_lowercase).collect()
 }
 
 /// The letters of a name, without the words that a logo's label or a legal notice adds.

@@ -3,17 +3,12 @@
 use foldhash::HashSet;
 use regex::Regex;
 
-use super::site::Site;
+use super::site::{Site, letters};
 use crate::dom::{Dom, Node};
 use crate::text::{pattern, shortened, words};
 
 const LONGEST_TITLE: usize = 300;
 const MOST_HEADINGS: usize = 12;
-
-/// Letters and digits alone, so that quotes and dashes of different kinds compare equal.
-pub fn letters(text: &str) -> String {
-    words(text).flat_map(str::chars).flat_map(char::to_lowercase).collect()
-}
 
 fn separator() -> &'static Regex {
     pattern!(r"\s+(?:[-–—|·•»«/~]|::)\s+|\s*[|｜]\s*")

@@ -9,11 +9,13 @@ use http::StatusCode;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::revalidate::Validators;
 use crate::browser::Picture;
 use crate::documents::Kind;
 use crate::fetch::CachePolicy;
-use crate::reader::page::{Body, File, Page, PageId, Styled};
+use crate::reader::body::{Body, File, Styled};
+use crate::reader::page::{Page, PageId};
+use crate::reader::validators::Validators;
+use crate::warning::Warning;
 
 const FORMAT: &[u8] = b"lectern-page 2\n";
 
@@ -30,7 +32,7 @@ struct Head {
     is_public: bool,
     body: BodyKind,
     is_partial: bool,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
     /// The screenshot and the pageshot, each with whether it is cropped.
     pictures: [Option<(String, bool)>; 2],
 }
@@ -67,7 +69,7 @@ pub fn encode(page: &Page) -> Vec<u8> {
         warnings: page.warnings.clone(),
         pictures: [&page.screenshot, &page.pageshot].map(|it| it.clone().map(|it| (it.base64, it.is_cropped))),
     };
-    [FORMAT, serde_json::json!(head).to_string().as_bytes(), b"\n", page.bytes()].concat()
+    [FORMAT, serde_json::json!(head).to_string().as_bytes(), b"\n", page.body.bytes()].concat()
 }
 
 /// `None` for another format or a damaged entry.
@@ -112,7 +114,7 @@ mod tests {
         r#"{"id":[1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16],"url":"https://a.test/","final_url":"https://a.test/t.csv","#,
         r#""status":200,"last_modified":null,"validators":{"etag":"\"1\"","last_modified":null},"fetched_at_ms":1500,"#,
         r#""cache_policy":{"audience":"anyone","max_age":30},"is_public":true,"#,
-        r#""body":{"file":{"kind":"csv","charset":null,"name":"t.csv"}},"is_partial":false,"warnings":["w"],"#,
+        r#""body":{"file":{"kind":"csv","charset":null,"name":"t.csv"}},"is_partial":false,"warnings":["endless"],"#,
         r#""pictures":[["AA==",true],null]}"#,
         "\na,b\n1,2\n"
     );
@@ -120,7 +122,7 @@ mod tests {
     #[test]
     fn the_stored_form_does_not_change_without_its_version() {
         let page = decode(STORED.as_bytes()).unwrap();
-        assert_eq!(page.bytes(), b"a,b\n1,2\n");
+        assert_eq!(page.body.bytes(), b"a,b\n1,2\n");
         assert_eq!(String::from_utf8(encode(&page)).unwrap(), STORED);
     }
 

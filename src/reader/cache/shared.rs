@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use ring::aead::{AES_128_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 
-use super::{COPY_LIFE, Key, entry, life_of};
+use super::entry;
+use super::freshness::{COPY_LIFE, life_of};
+use super::key::Key;
 use crate::reader::Target;
 use crate::reader::page::{Page, PageId};
 use crate::store::{self, Store};

@@ -28,9 +28,9 @@ browser_tool! {
     "click", Act, "Click an element.",
     struct Click { r#ref: String, double_click: Option<bool> }
     async |browsing| {
-        let (page, key) = browsing.element(&r#ref).await?;
-        page.click(&key, if double_click == Some(true) { 2 } else { 1 }).await?;
-        browsing.report_changes(page).await
+        let (tab, key) = browsing.element(&r#ref).await?;
+        tab.click(&key, if double_click == Some(true) { 2 } else { 1 }).await?;
+        browsing.report_changes(tab).await
     }
 }
 
@@ -43,9 +43,9 @@ browser_tool! {
         submit: Option<bool>,
     }
     async |browsing| {
-        let (page, key) = browsing.element(&r#ref).await?;
-        page.type_text(&key, &text, submit == Some(true)).await?;
-        browsing.report_changes(page).await
+        let (tab, key) = browsing.element(&r#ref).await?;
+        tab.type_text(&key, &text, submit == Some(true)).await?;
+        browsing.report_changes(tab).await
     }
 }
 
@@ -53,9 +53,9 @@ browser_tool! {
     "fill", Act, "Replace a field's value. Also sets dates, sliders and checkboxes (true or false).",
     struct Fill { r#ref: String, value: String }
     async |browsing| {
-        let (page, key) = browsing.element(&r#ref).await?;
-        page.fill(&key, &value).await?;
-        browsing.report_changes(page).await
+        let (tab, key) = browsing.element(&r#ref).await?;
+        tab.fill(&key, &value).await?;
+        browsing.report_changes(tab).await
     }
 }
 
@@ -63,9 +63,9 @@ browser_tool! {
     "press_key", Act, "Press a key, such as Enter, ArrowDown or Control+a.",
     struct PressKey { key: String, r#ref: Option<String> }
     async |browsing| {
-        let (page, element) = browsing.element_or_page(r#ref.as_deref()).await?;
-        page.press(&key, element.as_deref()).await?;
-        browsing.report_changes(page).await
+        let (tab, element) = browsing.element_or_page(r#ref.as_deref()).await?;
+        tab.press(&key, element.as_deref()).await?;
+        browsing.report_changes(tab).await
     }
 }
 
@@ -73,9 +73,9 @@ browser_tool! {
     "hover", Act, "Move the mouse over an element.",
     struct Hover { r#ref: String }
     async |browsing| {
-        let (page, key) = browsing.element(&r#ref).await?;
-        page.hover(&key).await?;
-        browsing.report_changes(page).await
+        let (tab, key) = browsing.element(&r#ref).await?;
+        tab.hover(&key).await?;
+        browsing.report_changes(tab).await
     }
 }
 
@@ -83,9 +83,9 @@ browser_tool! {
     "select_option", Act, "Choose in a select, by labels or values.",
     struct SelectOption { r#ref: String, values: Vec<String> }
     async |browsing| {
-        let (page, key) = browsing.element(&r#ref).await?;
-        page.choose(&key, &values).await?;
-        browsing.report_changes(page).await
+        let (tab, key) = browsing.element(&r#ref).await?;
+        tab.choose(&key, &values).await?;
+        browsing.report_changes(tab).await
     }
 }
 
@@ -93,9 +93,9 @@ browser_tool! {
     "drag", Act, "Drag one element onto another.",
     struct Drag { start_ref: String, end_ref: String }
     async |browsing| {
-        let ((page, from), (_, to)) = (browsing.element(&start_ref).await?, browsing.element(&end_ref).await?);
-        page.drag(&from, &to).await?;
-        browsing.report_changes(page).await
+        let ((tab, from), (_, to)) = (browsing.element(&start_ref).await?, browsing.element(&end_ref).await?);
+        tab.drag(&from, &to).await?;
+        browsing.report_changes(tab).await
     }
 }
 
@@ -127,9 +127,9 @@ browser_tool! {
         for path in &paths {
             files.push(uploadable(folder, path).await?);
         }
-        let (page, key) = browsing.element(&r#ref).await?;
-        page.upload(&key, &files).await?;
-        browsing.report_changes(page).await
+        let (tab, key) = browsing.element(&r#ref).await?;
+        tab.upload(&key, &files).await?;
+        browsing.report_changes(tab).await
     }
 }
 
@@ -137,9 +137,9 @@ browser_tool! {
     "handle_dialog", Act, "Answer an alert, confirm or prompt.",
     struct HandleDialog { accept: bool, prompt_text: Option<String> }
     async |browsing| {
-        let page = browsing.page().await?;
-        page.handle_dialog(accept, prompt_text.as_deref()).await?;
-        browsing.report_changes(page).await
+        let tab = browsing.tab().await?;
+        tab.handle_dialog(accept, prompt_text.as_deref()).await?;
+        browsing.report_changes(tab).await
     }
 }
 
@@ -147,8 +147,8 @@ browser_tool! {
     "evaluate", Evaluate, "Run JavaScript in the page and return its value as JSON.",
     struct Evaluate { script: String }
     async |browsing| {
-        let page = browsing.page().await?;
-        let value = page.evaluate(&script).await?.to_string();
+        let tab = browsing.tab().await?;
+        let value = tab.evaluate(&script).await?.to_string();
         Ok(Output::from(shortened(&value, MAX_RESULT_CHARS).into_owned()))
     }
 }

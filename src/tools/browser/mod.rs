@@ -16,7 +16,7 @@ macro_rules! browser_tool {
             const DESCRIPTION: &str = $description;
             const KIND: crate::tools::Kind = crate::tools::Kind::$kind;
 
-            async fn run(self, session: &crate::tools::Session) -> Result<crate::tools::Output, crate::failure::Failure> {
+            async fn run(self, session: &crate::tools::ToolContext) -> Result<crate::tools::Output, crate::failure::Failure> {
                 let Self { $($field),* } = self;
                 $(let $session = session;)?
                 let $browsing = &mut *session.browsing().await;
@@ -39,34 +39,7 @@ pub use navigate::destination;
 pub use observe::with_source;
 
 use super::Tool;
-use crate::browser::live::LiveError;
-use crate::failure::{Failure, Fault};
-use crate::reader::ReadError;
 
 pub fn tools() -> impl Iterator<Item = Tool> {
     navigate::tools().into_iter().chain(observe::tools()).chain(act::tools())
-}
-
-impl From<LiveError> for Failure {
-    fn from(error: LiveError) -> Self {
-        let fault = match &error {
-            LiveError::Browser(error) => ReadError::from(error.clone()).fault(),
-            LiveError::Gone
-            | LiveError::Closed
-            | LiveError::DialogOpen(_)
-            | LiveError::NoDialog
-            | LiveError::NothingCopied
-            | LiveError::TooManyTabs => Fault::Changed,
-            LiveError::NoSuchTab(_) => Fault::BadRequest("index"),
-            LiveError::UnknownKey(_) => Fault::BadRequest("key"),
-            LiveError::BadSetup(name) => Fault::BadRequest(name),
-            LiveError::PublicTabOpen => Fault::Forbidden,
-            LiveError::TooManyWindows => Fault::Unavailable,
-            LiveError::TooManyWindowsOfKey => Fault::RateLimited(1),
-            LiveError::Obstacle(_) | LiveError::Unresponsive | LiveError::NoHistory | LiveError::Threw(_) => {
-                Fault::Unreadable
-            }
-        };
-        fault.because(error.to_string())
-    }
 }

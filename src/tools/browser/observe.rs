@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
-use super::report::tree_of;
+use super::listing::Listing;
 use crate::browser::Area;
-use crate::browser::live::{Direction, Message};
+use crate::browser::session::{Direction, Level, LoggedMessage, ResourceKind, SessionTab};
 use crate::failure::Fault;
 use crate::reader::{Source, Target};
 use crate::text::{one_line, shortened};
@@ -36,7 +36,7 @@ fn given(text: &Option<String>) -> Option<&str> {
 }
 
 browser_tool! {
-    "snapshot", Look, "The page as an accessibility tree with refs. Actions already return what they changed.",
+    "snapshot", Observe, "The page as an accessibility tree with refs. Actions already return what they changed.",
     struct Snapshot {
         /// Only this element
         r#ref: Option<String>,
@@ -46,59 +46,59 @@ browser_tool! {
     }
     async |browsing| {
         if let Some(cursor) = given(&cursor) {
-            return browsing.continue_listing(cursor);
+            return Listing::resume(browsing.listing.as_ref(), cursor);
         }
-        let (page, key) = browsing.element_or_page(r#ref.as_deref()).await?;
-        browsing.snapshot(&page, key.as_deref(), given(&find)).await
+        let (tab, key) = browsing.element_or_page(r#ref.as_deref()).await?;
+        browsing.snapshot(&tab, key.as_deref(), given(&find)).await
     }
 }
 
 browser_tool! {
-    "read", Look, "The current page's main content as Markdown, as it stands now.",
+    "read", Observe, "The current page's main content as Markdown, as it stands now.",
     struct Read {
         #[serde(flatten)]
         part: Part,
     }
     async |browsing, session| {
-        let page = browsing.page().await?;
-        let source = Source::Rendered { snapshot: page.filled_snapshot().await?, url: Target::parse(&page.url()).ok() };
-        let mut reading = session.toolbox.reader.read(source, part.options(session)?).await?;
-        if page.status() >= 400 {
-            reading.data.warn(&format!("This is an error page: its HTTP status is {}.", page.status()));
+        let tab = browsing.tab().await?;
+        let source = Source::Rendered { snapshot: tab.filled_snapshot().await?, url: Target::parse(&tab.url()).ok() };
+        let mut reading = session.toolbox.reader.read(source, part.options(session)?, session.caller).await?;
+        if tab.status() >= 400 {
+            reading.data.warn(&format!("This is an error page: its HTTP status is {}.", tab.status()));
         }
-        Ok(Webpage::output(reading.data, page.url()))
+        Ok(Webpage::output(reading.data, tab.url()))
     }
 }
 
 browser_tool! {
-    "screenshot", Look, "A picture of the viewport, the whole page or one element.",
+    "screenshot", Observe, "A picture of the viewport, the whole page or one element.",
     struct Screenshot { full_page: Option<bool>, r#ref: Option<String> }
     async |browsing| {
-        let (page, key) = browsing.element_or_page(r#ref.as_deref()).await?;
+        let (tab, key) = browsing.element_or_page(r#ref.as_deref()).await?;
         let area = match key {
-            Some(key) => page.area_of(&key).await?,
+            Some(key) => tab.area_of(&key).await?,
             None if full_page == Some(true) => Area::Page,
             None => Area::Viewport,
         };
-        let picture = page.picture(area).await?;
-        let text = format!("Screenshot of {}{}", page.url(), if picture.is_cropped { ". The page goes on below its edge." } else { "" });
+        let picture = tab.picture(area).await?;
+        let text = format!("Screenshot of {}{}", tab.url(), if picture.is_cropped { ". The page goes on below its edge." } else { "" });
         Ok(Output { images: vec![picture.into()], ..text.into() })
     }
 }
 
 browser_tool! {
-    "inspect", Look, "An element's HTML, box and computed styles, by ref or CSS selector.",
+    "inspect", Observe, "An element's HTML, box and computed styles, by ref or CSS selector.",
     struct Inspect { r#ref: Option<String>, selector: Option<String> }
     async |browsing| {
-        let (page, key) = browsing.element_or_page(r#ref.as_deref()).await?;
+        let (tab, key) = browsing.element_or_page(r#ref.as_deref()).await?;
         let key = match (key, given(&selector)) {
             (Some(key), _) => key,
-            (None, Some(selector)) => page.select(selector).await?.ok_or_else(|| {
+            (None, Some(selector)) => tab.select(selector).await?.ok_or_else(|| {
                 Fault::Unreadable.because(format!("Nothing matches the CSS selector {:?}. Check it, or use a ref.", shortened(selector, 100)))
             })?,
             (None, None) => return Err(Fault::BadRequest("ref").because("Give a ref or a selector.")),
         };
-        let found = page.inspect(&key).await?;
+        let found = tab.inspect(&key).await?;
         let [x, y, width, height] = found.area.map(|length| (length * 10.0).round() / 10.0);
         let (name, styles, html) = (browsing.refs.name(&found.key), found.styles.join("; "), shortened(&found.html, 4_000));
         Ok(format!("[ref={name}]\nBox: x {x}, y {y}, width {width}, height {height}\nStyles: {styles}\nHTML: {html}").into())
@@ -124,37 +124,37 @@ fn latest(entries: Vec<(bool, String)>, nothing: &str) -> Output {
 }
 
 /// A message, with the line of code that an uncaught error came from.
-pub async fn with_source(page: &crate::browser::live::Page, message: &Message) -> String {
-    let source = if message.level == "uncaught" { page.source_of(message).await } else { None };
+pub async fn with_source(tab: &SessionTab, message: &LoggedMessage) -> String {
+    let source = if matches!(message.level, Level::Uncaught) { tab.source_of(message).await } else { None };
     format!("{message}{}", source.map(|line| format!("\n    {line}")).unwrap_or_default())
 }
 
 browser_tool! {
-    "get_console_logs", Look, "The page's console messages and uncaught errors.",
+    "get_console_logs", Observe, "The page's console messages and uncaught errors.",
     struct ConsoleLogs {}
     async |browsing| {
-        let (page, mut entries) = (browsing.page().await?, Vec::new());
-        let messages = page.messages();
+        let (tab, mut entries) = (browsing.tab().await?, Vec::new());
+        let messages = tab.messages();
         for (index, message) in messages.iter().enumerate() {
             let is_recent = index + 20 >= messages.len() || index < 10;
-            entries.push((message.is_error(), if is_recent { with_source(&page, message).await } else { message.to_string() }));
+            entries.push((message.is_error(), if is_recent { with_source(&tab, message).await } else { message.to_string() }));
         }
         Ok(latest(entries, "The console is empty."))
     }
 }
 
 browser_tool! {
-    "get_network_requests", Look, "The page's requests, with statuses and failures.",
+    "get_network_requests", Observe, "The page's requests, with statuses and failures.",
     struct NetworkRequests {}
     async |browsing| {
-        let requests = browsing.page().await?.requests();
-        let entries = requests.iter().map(|it| (it.has_failed() || matches!(&*it.kind, "document" | "fetch" | "xhr"), it.to_string()));
+        let requests = browsing.tab().await?.requests();
+        let entries = requests.iter().map(|it| (it.has_failed() || matches!(it.kind, ResourceKind::Document | ResourceKind::Fetch | ResourceKind::Xhr), it.to_string()));
         Ok(latest(entries.collect(), "The page has made no requests."))
     }
 }
 
 browser_tool! {
-    "wait_for", Look, "Wait for text to appear or go, or for a time.",
+    "wait_for", Observe, "Wait for text to appear or go, or for a time.",
     struct WaitFor {
         text: Option<String>,
         text_gone: Option<String>,
@@ -162,7 +162,7 @@ browser_tool! {
         time: Option<f64>,
     }
     async |browsing| {
-        let (page, started) = (browsing.page().await?, Instant::now());
+        let (tab, started) = (browsing.tab().await?, Instant::now());
         let wanted: Vec<_> = [(given(&text), true), (given(&text_gone), false)].into_iter().filter_map(|(words, is)| Some((one_line(words?), is))).collect();
         let seconds = time.filter(|time| *time > 0.0 || wanted.is_empty()).or((!wanted.is_empty()).then_some(USUAL_WAIT));
         let seconds = seconds.filter(|time| (0.0..=LONGEST_WAIT).contains(time));
@@ -172,7 +172,7 @@ browser_tool! {
         }
         while !wanted.is_empty() {
             let looked = Instant::now();
-            let shown = tree_of(&page).await?.text();
+            let shown = browsing.tree_of(&tab).await?.text();
             let Some((words, is)) = wanted.iter().find(|(words, is)| shown.contains(words) != *is) else { break };
             if started.elapsed() > limit {
                 let (words, what) = (shortened(words, 100), if *is { "did not appear" } else { "did not go" });
@@ -180,17 +180,17 @@ browser_tool! {
             }
             sleep(looked.elapsed().max(Duration::from_millis(50))).await;
         }
-        browsing.report_changes(page).await
+        browsing.report_changes(tab).await
     }
 }
 
 browser_tool! {
-    "scroll", Look, "Scroll the page or the element by a screen. With only a ref, bring it into view.",
+    "scroll", Observe, "Scroll the page or the element by a screen. With only a ref, bring it into view.",
     struct Scroll { direction: Option<Direction>, r#ref: Option<String> }
     async |browsing| {
-        let (page, key) = browsing.element_or_page(r#ref.as_deref()).await?;
-        let [position, most] = page.scroll(direction.or(key.is_none().then_some(Direction::Down)), key.as_deref()).await?;
-        let output = browsing.report_changes(page).await?;
+        let (tab, key) = browsing.element_or_page(r#ref.as_deref()).await?;
+        let [position, most] = tab.scroll(direction.or(key.is_none().then_some(Direction::Down)), key.as_deref()).await?;
+        let output = browsing.report_changes(tab).await?;
         Ok(Output { text: format!("Scrolled to {position} of {most} px.\n{}", output.text), ..output })
     }
 }

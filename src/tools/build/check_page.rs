@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{PHONE, Visit};
+use super::visit::{PHONE, Visit};
 use crate::browser::Area;
 use crate::failure::Failure;
 use crate::tools::browser::with_source;
-use crate::tools::{Call, Image, Kind, Output, Seen, Session};
+use crate::tools::{Call, Image, Kind, Output, Seen, ToolContext};
 
 const MAX_LISTED: usize = 20;
 
@@ -24,7 +24,7 @@ impl Call for CheckPage {
         "Load a page afresh and report errors, failed requests, broken images and phone overflow, with a screenshot.";
     const KIND: Kind = Kind::Check;
 
-    async fn run(self, session: &Session) -> Result<Output, Failure> {
+    async fn run(self, session: &ToolContext) -> Result<Output, Failure> {
         let visit = Visit::to(session, &self.url).await?;
         let (page, status) = (&visit.page, visit.status);
         page.run_out_timers().await?;
@@ -58,7 +58,7 @@ impl Call for CheckPage {
             "failedRequests": failed, "brokenImages": broken_images, "overflow": overflow, "text": text, "images": [image],
         });
         let seen = vec![Seen { urls: vec![url], title, text: findings, fetched_at: None }];
-        Ok(Output { text, images: vec![image], fields, seen })
+        Ok(Output { text, images: vec![image], fields, seen, ..Output::default() })
     }
 }
 

@@ -8,16 +8,15 @@ use serde_json::json;
 use super::inert::inert;
 use super::likeness::likeness;
 use super::outline::Outline;
+use super::visit::{Overflow, PHONE, Visit};
 use super::write_file::store;
-use super::{Overflow, PHONE, Visit};
 use crate::browser::Area;
-use crate::browser::live::{Direction, Files};
-use crate::compute::Job;
+use crate::browser::session::{Direction, Files};
 use crate::failure::{Failure, Fault};
 use crate::llm::{LlmError, Model, UNTRUSTED_RULE, text_of, unfenced, untrusted, with_images};
 use crate::reader::ReadError;
 use crate::text::{pattern, shortened};
-use crate::tools::{Call, Kind, Output, Seen, Session};
+use crate::tools::{Call, Kind, Output, Seen, ToolContext};
 
 const MAX_REPAIRS: usize = 2;
 /// Below this, the look alone is worth one repair.
@@ -38,7 +37,7 @@ pub struct ClonePage {
 }
 
 /// A page as it was rendered.
-struct Look {
+struct Capture {
     outline: Outline,
     /// At desktop and at phone width.
     pictures: [String; 2],
@@ -47,7 +46,7 @@ struct Look {
 
 struct Attempt {
     html: String,
-    look: Look,
+    capture: Capture,
     missing_images: Vec<String>,
     missing_links: Vec<String>,
     likeness: [f32; 2],
@@ -58,7 +57,7 @@ impl Call for ClonePage {
     const DESCRIPTION: &str = "Rebuild a page as one clean, responsive HTML file, checked against the original.";
     const KIND: Kind = Kind::Clone;
 
-    async fn run(self, session: &Session) -> Result<Output, Failure> {
+    async fn run(self, session: &ToolContext) -> Result<Output, Failure> {
         let model = session.toolbox.model()?;
         let visit = Visit::to(session, &self.url).await?;
         if visit.status >= 400 {
@@ -69,7 +68,7 @@ impl Call for ClonePage {
             visit.page.scroll(Some(direction), None).await?;
         }
         let (url, title) = (visit.page.url(), visit.page.title().await);
-        let original = Look::at(visit).await?;
+        let original = Capture::at(visit, session).await?;
         let files = &session.setup.files;
         let path = (1..)
             .map(|number| format!("clone-{number}.html").replace("-1.", "."))
@@ -80,22 +79,22 @@ impl Call for ClonePage {
 
         let round = |score: f32| (f64::from(score) * 100.0).round() / 100.0;
         let fields = json!({
-            "html": best.html, "path": path, "similarity": round(best.score()), "repairs": repairs, "overflow": best.look.overflow,
+            "html": best.html, "path": path, "similarity": round(best.score()), "repairs": repairs, "overflow": best.capture.overflow,
             "similarityByWidth": {"desktop": round(best.likeness[0]), "phone": round(best.likeness[1])},
             "missing": {"images": best.missing_images, "links": best.missing_links},
-            "steps": session.trail.steps(), "usage": session.trail.usage(),
+            "steps": session.log.steps(), "usage": session.log.usage(),
         });
         let faults =
             Some(best.faults()).filter(|faults| !faults.is_empty()).unwrap_or("Every image and link is kept.".into());
         let text =
             format!("The clone is at {address}. Similarity: {} of 1.\n{faults}\n\n{}", round(best.score()), best.html);
         let seen = vec![Seen { urls: vec![url], title, text: original.outline.html, fetched_at: None }];
-        Ok(Output { text, images: Vec::new(), fields, seen })
+        Ok(Output { text, fields, seen, ..Output::default() })
     }
 }
 
-impl Look {
-    async fn at(visit: Visit) -> Result<Self, Failure> {
+impl Capture {
+    async fn at(visit: Visit, session: &ToolContext) -> Result<Self, Failure> {
         let picture = async || {
             let [width, height]: [f64; 2] =
                 visit.page.measure("[innerWidth, document.documentElement.scrollHeight]").await?;
@@ -108,7 +107,8 @@ impl Look {
         let (desktop, snapshot) = (picture().await?, visit.page.copy_snapshot().await?);
         visit.page.resize(&PHONE).await?;
         let (phone, overflow) = (picture().await?, visit.audit().await?.overflow);
-        let outline = Job::on(snapshot.len()).run(move || Outline::of(&snapshot)).await?.map_err(ReadError::from)?;
+        let outline =
+            session.job(snapshot.len()).run(move || Outline::of(&snapshot)).await?.map_err(ReadError::from)?;
         Ok(Self { outline, pictures: [desktop, phone], overflow })
     }
 
@@ -118,9 +118,9 @@ impl Look {
 }
 
 struct Cloner<'a> {
-    session: &'a Session,
+    session: &'a ToolContext,
     model: &'a Model,
-    original: &'a Look,
+    original: &'a Capture,
     path: &'a str,
 }
 
@@ -131,7 +131,7 @@ impl Cloner<'_> {
         let page = format!(
             "Title: {title}\n\nImages:\n{}\n\nHTML:\n{}",
             listed(pictures),
-            shortened(html, self.model.room / 2)
+            shortened(html, self.model.max_input_chars / 2)
         );
         let opening = self.original.shown_with(format!(
             "Rebuild this page. The screenshots show it at desktop and at phone width.\n{}",
@@ -148,7 +148,7 @@ impl Cloner<'_> {
             );
             let repair = request
                 .clone()
-                .append_messages([ChatMessage::assistant(best.html.clone()), best.look.shown_with(complaint)]);
+                .append_messages([ChatMessage::assistant(best.html.clone()), best.capture.shown_with(complaint)]);
             repairs += 1;
             // A repair that fails leaves a clone that is still worth having.
             let Ok(next) = self.attempt("repair", &repair).await else { break };
@@ -160,18 +160,20 @@ impl Cloner<'_> {
     }
 
     async fn attempt(&self, purpose: &'static str, request: &ChatRequest) -> Result<Attempt, Failure> {
-        let reply = text_of(&self.model.chat(purpose, request, &self.session.trail).await?);
+        let reply = text_of(&self.model.chat(purpose, request, &self.session.log).await?);
         let document = pattern!(r"(?is)<(?:!doctype|html|head|body|main|div|h1)\b.*>").find(unfenced(&reply));
         let document = document.ok_or(LlmError::NoAnswer("the reply holds no HTML".into()))?.as_str().to_owned();
-        let html = Job::on(document.len()).run(move || inert(&document)).await?.map_err(ReadError::from)?;
+        let html = self.session.job(document.len()).run(move || inert(&document)).await?.map_err(ReadError::from)?;
         let html =
             html.ok_or(Fault::Provider.because("The model's HTML could not be made free of scripts. Try again."))?;
-        let look =
-            Look::at(Visit::to(self.session, &store(&self.session.setup.files, self.path, html.clone())?).await?)
-                .await?;
+        let capture = Capture::at(
+            Visit::to(self.session, &store(&self.session.setup.files, self.path, html.clone())?).await?,
+            self.session,
+        )
+        .await?;
 
-        let pairs = [0, 1].map(|width| (self.original.pictures[width].clone(), look.pictures[width].clone()));
-        let job = Job::on(pairs.iter().map(|(original, copy)| original.len() + copy.len()).sum());
+        let pairs = [0, 1].map(|width| (self.original.pictures[width].clone(), capture.pictures[width].clone()));
+        let job = self.session.job(pairs.iter().map(|(original, copy)| original.len() + copy.len()).sum());
         let likeness = job.run(move || pairs.map(|(original, copy)| likeness(&original, &copy))).await?;
         // A link to a place in the page is kept if it leads to that place in the clone.
         let own_place = |url: &str| url.split_once('#').map(|(_, place)| format!("{}#{place}", Files::url(self.path)));
@@ -180,12 +182,12 @@ impl Cloner<'_> {
         };
         let missing =
             |wanted: &[String], kept: &[String]| wanted.iter().filter(|url| lacks(kept, url)).cloned().collect();
-        let (wanted, kept) = (&self.original.outline, &look.outline);
+        let (wanted, kept) = (&self.original.outline, &capture.outline);
         Ok(Attempt {
             missing_images: missing(&wanted.pictures, &kept.pictures),
             missing_links: missing(&wanted.links, &kept.links),
             html,
-            look,
+            capture,
             likeness,
         })
     }
@@ -198,7 +200,7 @@ impl Attempt {
     }
 
     fn fault_count(&self) -> usize {
-        self.missing_images.len() + self.missing_links.len() + usize::from(self.look.overflow.is_some())
+        self.missing_images.len() + self.missing_links.len() + usize::from(self.capture.overflow.is_some())
     }
 
     fn faults(&self) -> String {
@@ -207,7 +209,7 @@ impl Attempt {
             .into_iter()
             .filter(|(_, urls)| !urls.is_empty())
             .map(|(label, urls)| format!("{label}:\n{}", listed(urls)));
-        lists.chain(self.look.overflow.iter().map(ToString::to_string)).collect::<Vec<_>>().join("\n")
+        lists.chain(self.capture.overflow.iter().map(ToString::to_string)).collect::<Vec<_>>().join("\n")
     }
 }
 

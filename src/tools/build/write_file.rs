@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::browser::live::Files;
+use crate::browser::session::Files;
 use crate::failure::{Failure, Fault};
 use crate::sync::Locked;
 use crate::text::pattern;
-use crate::tools::{Call, Kind, Output, Session};
+use crate::tools::{Call, Kind, Output, ToolContext};
 
 const MAX_FILES: usize = 100;
 const MAX_BYTES: usize = 5 << 20;
@@ -26,7 +26,7 @@ impl Call for WriteFile {
     /// A page that the caller writes can send forms with the session's cookies.
     const KIND: Kind = Kind::Act;
 
-    async fn run(self, session: &Session) -> Result<Output, Failure> {
+    async fn run(self, session: &ToolContext) -> Result<Output, Failure> {
         let path = self.path.trim_start_matches("./").trim_start_matches('/');
         Ok(format!("Written. It is at {}", store(&session.setup.files, path, self.content)?).into())
     }

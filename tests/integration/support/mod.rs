@@ -9,7 +9,7 @@ mod site;
 use std::time::Duration;
 
 pub use port::Port;
-pub use servers::{Proxy, Redis};
+pub use servers::{Proxy, Redis, Server};
 pub use service::{Lectern, Reply, Sending, command, processes_in};
 pub use site::{Site, page, slowly};
 

@@ -1,6 +1,7 @@
-//! The real servers that replicas stand on and behind.
+//! Real servers: Redis and nginx.
 
 use std::net::TcpStream;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -8,13 +9,21 @@ use tempfile::TempDir;
 
 use super::{Lectern, Port, eventually};
 
-struct Server(Child);
+pub struct Server(Child);
 
 impl Server {
     async fn start(command: &mut Command, port: &Port) -> Self {
         let server = Self(command.stdout(Stdio::null()).spawn().expect("it is missing; run `make test`"));
         eventually("the server listens", async || TcpStream::connect(port.address).is_ok()).await;
         server
+    }
+
+    pub async fn nginx(folder: &Path, configuration: &str, port: &Port) -> Self {
+        let file = folder.join("nginx.conf");
+        std::fs::write(&file, configuration).unwrap();
+        let mut command = Command::new(which::which("nginx").unwrap_or("/usr/sbin/nginx".into()));
+        command.args(["-e", "stderr", "-g", "daemon off; master_process off;", "-c"]).arg(file);
+        Self::start(&mut command, port).await
     }
 }
 
@@ -76,11 +85,7 @@ impl Proxy {
             .replace("listen 8080", &format!("listen {}", port.address))
             .replace("lectern-1:8080", &replicas[0].base["http://".len()..])
             .replace("lectern-2:8080", &replicas[1].base["http://".len()..]);
-        let file = folder.path().join("nginx.conf");
-        std::fs::write(&file, configuration).unwrap();
-        let mut command = Command::new(which::which("nginx").unwrap_or("/usr/sbin/nginx".into()));
-        command.args(["-e", "stderr", "-g", "daemon off; master_process off;", "-c"]).arg(file);
-        let server = Server::start(&mut command, &port).await;
+        let server = Server::nginx(folder.path(), &configuration, &port).await;
         Self { base: format!("http://{}", port.address), _server: server, _folder: folder, _port: port }
     }
 }
