@@ -13,6 +13,7 @@ pub enum Warning {
     SelectorMissing,
     Unanswered,
     FailedPart,
+    FrameMissing,
     BrokenOff,
     /// With how many were read.
     TooManyFrames(usize),
@@ -50,6 +51,7 @@ impl Warning {
                 "A script or data request of the site failed and left a place empty, so this is partial. Try again later.",
                 &[],
             ),
+            Self::FrameMissing => ("A frame of the page could not be read, so this is partial. Try again later.", &[]),
             Self::BrokenOff => ("The page broke off while it was loading, so this is partial. Try again later.", &[]),
             Self::TooManyFrames(most) => {
                 (&format!("The page has more than {most} frames. The later ones leave only their URLs."), &[])

@@ -15,5 +15,5 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let value = serde_json::from_str(&text).unwrap_or(serde_json::Value::String(text));
     let mut body = Map::from_iter([("url".to_owned(), "a.test".into())]);
     body.extend([spec.name, FIELDS[choice % FIELDS.len()].0].map(|name| (name.to_owned(), value.clone())));
-    Plan::parse(&body, ReadOptions::from_body(&body).unwrap_or_default()).ok();
+    Plan::parse(&body, ReadOptions::from_body(&body, Default::default()).unwrap_or_default()).ok();
 });

@@ -4,7 +4,7 @@
 declare var lectern: Record<string, any>;
 declare var navigation: { addEventListener(type: string, listener: (event: any) => void): void } | undefined;
 
-/** The reports that hooks.js sends to observe.js. */
+/** The reports that hooks.js sends to probe.js. */
 declare function addEventListener(type: `lectern-${string}`, listener: (event: FocusEvent & { relatedTarget: Element }) => void): void;
 
 /** For the example that runs in Node. */

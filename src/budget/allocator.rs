@@ -8,6 +8,8 @@ use mimalloc::MiMalloc;
 
 /// Far from both ends, since a thread may also free what others took.
 const UNLIMITED: isize = isize::MAX / 2;
+/// Only the arrays of a large input reach this size.
+const LARGE_BLOCK: usize = 4 << 20;
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
@@ -41,6 +43,15 @@ fn count(taken: usize, freed: usize) {
     }
 }
 
+/// mimalloc keeps freed memory for a second, in which a large conversion would grow by every array that it has outgrown.
+#[inline(always)]
+fn release_if_large(freed: usize) {
+    if freed >= LARGE_BLOCK {
+        // SAFETY: it may be called at any time outside mimalloc itself.
+        unsafe { libmimalloc_sys::mi_collect(true) }
+    }
+}
+
 struct Counting;
 
 // SAFETY: every call is passed on unchanged, and `count` neither allocates nor unwinds.
@@ -60,12 +71,15 @@ unsafe impl GlobalAlloc for Counting {
     #[inline]
     unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         count(size, layout.size());
-        unsafe { MiMalloc.realloc(pointer, layout, size) }
+        let moved = unsafe { MiMalloc.realloc(pointer, layout, size) };
+        release_if_large(layout.size());
+        moved
     }
 
     #[inline]
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
         count(0, layout.size());
-        unsafe { MiMalloc.dealloc(pointer, layout) }
+        unsafe { MiMalloc.dealloc(pointer, layout) };
+        release_if_large(layout.size());
     }
 }

@@ -90,7 +90,7 @@ type Visited = Result<(Option<Box<Data>>, Memo), ReadError>;
 
 enum Done {
     Page(QueuedUrl, Box<Visited>),
-    /// With whether they list more than was taken.
+    /// The flag is true if they list more than was taken.
     Sitemaps(Vec<Url>, bool),
 }
 
@@ -99,7 +99,7 @@ pub struct Crawl {
     /// Known once the first page has said where it is. A list has none.
     scope: Option<Scope>,
     queue: VecDeque<QueuedUrl>,
-    /// Tasks, so that a slow caller neither holds a host's places nor runs out a page's time.
+    /// Tasks, so that a slow caller neither holds a host's request slots nor runs out a page's time.
     running: JoinSet<Done>,
     pages_running: usize,
     addresses: HashSet<String>,

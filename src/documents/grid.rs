@@ -4,6 +4,8 @@ use super::html::{Blocks, Cell};
 use super::{DocumentError, Result};
 
 const MAX_CELLS: usize = 5_000_000;
+/// Each becomes two nodes, so more would not fit in a page.
+const MAX_FILLED_CELLS: usize = 1_500_000;
 /// More short rows than this above a table are part of it.
 const MAX_PREAMBLE_ROWS: usize = 10;
 
@@ -24,7 +26,7 @@ impl Grid {
         if !html.is_empty() {
             self.cells.push(PlacedCell { row, column, cell: Cell::new(html) });
         }
-        DocumentError::check_limit(self.cells.len(), MAX_CELLS, "cells in one table")
+        DocumentError::check_limit(self.cells.len(), MAX_FILLED_CELLS, "filled cells in one table")
     }
 
     pub fn cell_mut(&mut self, row: usize, column: usize) -> Option<&mut Cell> {

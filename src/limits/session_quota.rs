@@ -34,7 +34,7 @@ impl SessionQuota {
     pub fn new(total: usize, keys: usize) -> Self {
         let keys = keys.max(1);
         let own = (total / 2 / keys).max(1);
-        // A seat for each of very many keys would leave none in common, though most keys never ask.
+        // A slot for each of very many keys would leave none in common, though most keys never ask.
         let kept = (own * keys).min(total / 2 + 1);
         Self { total, own, common: total.saturating_sub(kept), held: Arc::new(Mutex::new(vec![0; keys])) }
     }

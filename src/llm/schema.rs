@@ -48,7 +48,11 @@ impl Task for Validation {
         // The default loader would follow a `$ref` to a local file.
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
         let added = compiler.add_resource(ADDRESS, serde_json::from_str(&self.schema).unwrap_or_default());
-        let root = match added.and_then(|()| compiler.compile(ADDRESS, &mut schemas)) {
+        let root = match added {
+            Ok(()) => compiler.compile(ADDRESS, &mut schemas),
+            Err(error) => Err(error),
+        };
+        let root = match root {
             Ok(root) => root,
             Err(error) => return Validity::BadSchema(shortened(&one_line(&format!("{error:#}")), 300).into_owned()),
         };

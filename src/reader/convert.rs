@@ -17,7 +17,7 @@ use crate::limits::{Caller, RequestContext};
 /// How long a view outlives its last use.
 const VIEW_LIFE: Duration = Duration::from_secs(600);
 
-/// Reads a compressed file, which other people's parsers do.
+/// Converts a binary document. It runs in a child process, since its parsers are third-party code.
 #[derive(Serialize, Deserialize)]
 pub struct DocumentConversion {
     kind: Kind,

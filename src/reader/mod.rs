@@ -47,6 +47,7 @@ use self::view::ViewOptions;
 use crate::browser;
 use crate::egress::Egress;
 use crate::extract::Verdict;
+use crate::failure::Fault;
 use crate::fetch::Audience;
 use crate::limits::{Caller, RequestContext};
 use crate::metrics;
@@ -138,7 +139,7 @@ impl Reader {
         let wanted = Views::wanted(&options.output, page_number);
 
         let (checked, from_cache) =
-            match (self.copy_behind(cursor.as_ref(), target.as_ref(), &options.load).await, source) {
+            match (self.page_for_cursor(cursor.as_ref(), target.as_ref(), &options.load).await, source) {
                 (Some(page), _) => (CheckedPage::from_cache(page, context.caller()), true),
                 (None, Source::Url(target)) => self.page_at(&target, &mut options, &wanted[0], context).await?,
                 (None, given) => {
@@ -211,7 +212,7 @@ impl Reader {
         Ok(())
     }
 
-    async fn copy_behind(
+    async fn page_for_cursor(
         &self,
         cursor: Option<&Cursor>,
         target: Option<&Target>,
@@ -264,9 +265,18 @@ impl Reader {
         // Whichever caller drives a shared load, it stays the work of the one who began it.
         let start = || self.clone().load(key.clone(), stale.clone(), view.clone(), may_store, context.clone()).boxed();
         if may_join {
-            let checked = self.cache.share(key.clone(), context.timeout, start).await?;
-            if checked.page.cache_policy.audience == Audience::Anyone || checked.loaded_by.key == caller.key {
-                return Ok((checked, false));
+            let mut has_joined = true;
+            let shared = self.cache.share(key.clone(), context.timeout, || {
+                has_joined = false;
+                start()
+            });
+            match shared.await {
+                // A queue that refused another caller may have room for this one.
+                Err(error) if has_joined && error.fault() == Fault::Unavailable => {}
+                Ok(checked)
+                    if checked.page.cache_policy.audience != Audience::Anyone
+                        && checked.loaded_by.key != caller.key => {}
+                outcome => return Ok((outcome?, false)),
             }
         }
         Ok((start().await?, false))

@@ -134,3 +134,44 @@ async fn a_failed_counter_or_image_changes_nothing() {
     let reply = Lectern::start().read(site.url("/")).reply().await;
     assert_eq!((reply.field("verdict"), &reply.data()["warning"]), ("ok", &serde_json::Value::Null));
 }
+
+#[tokio::test]
+async fn a_frame_of_the_site_that_fails_makes_the_read_partial() {
+    let site = Site::of([
+        ("/", page(article() + "<iframe src=/frame></iframe>")),
+        ("/frame", slowly(0, StatusCode::BAD_GATEWAY)),
+    ])
+    .await;
+    let reply = Lectern::start().read(site.url("/")).reply().await;
+    assert_eq!(reply.field("verdict"), "partial");
+    assert_has(reply.field("warning"), &["A frame"]);
+}
+
+#[tokio::test]
+async fn a_read_that_runs_out_of_time_is_partial_whatever_it_was_waiting_for() {
+    let (site, lectern) = (Site::with_page(article()).await, Lectern::with(&["--allow-evaluate"]));
+    let body = serde_json::json!({"url": site.base, "timeout": 6, "injectPageScript": "new Promise(() => {})"});
+    assert_eq!(lectern.post("/r", body).reply().await.field("verdict"), "partial");
+}
+
+#[tokio::test]
+async fn a_click_waits_for_its_query_beside_an_open_one_to_the_same_address() {
+    let query = any(async |body: String| {
+        tokio::time::sleep(Duration::from_millis(if body == "slow" { 600_000 } else { 600 })).await;
+        LATE
+    });
+    let ask = "const ask = (body) => get('/graphql', {method: 'POST', body}).then(show); ask('slow')";
+    let html = article_with(ask) + "<button onclick=\"ask('quick')\">More</button>";
+    let (site, lectern) = (Site::of([("/", page(html)), ("/graphql", query)]).await, Lectern::start());
+    assert_has(lectern.browse(site.url("/")).await.click("More").await, &[LATE]);
+}
+
+#[tokio::test]
+async fn a_navigation_that_comes_to_nothing_leaves_the_status() {
+    let site = Site::of([
+        ("/", page(article() + "<script>setTimeout(() => (location = '/nothing'), 100)</script>")),
+        ("/nothing", slowly(0, StatusCode::NO_CONTENT)),
+    ])
+    .await;
+    assert_eq!(Lectern::start().read(site.url("/")).reply().await.data()["httpStatus"], 200);
+}

@@ -22,7 +22,7 @@ use super::scripts::{Scripts, WORLD};
 use super::translate;
 use crate::browser::driver::{
     Area, Event, FileInput, Headers, History, HistoryEntry, Input, Navigation, Page, PageSetup, Picture, Point, Realm,
-    RequestFilter, ResourceKind, Verdict, Viewport, VirtualClock,
+    RequestAction, RequestFilter, ResourceKind, Viewport, VirtualClock,
 };
 use crate::browser::error::{BrowserError, Result};
 use crate::fetch::{self, Identity};
@@ -338,16 +338,16 @@ impl Page for ChromePage {
         self.session.call(cdp::EnableFetch { patterns, handle_auth_requests: true }).await.map(drop)
     }
 
-    fn answer_request(&self, request_id: &str, verdict: Verdict) {
+    fn answer_request(&self, request_id: &str, action: RequestAction) {
         let entries = |headers: Headers| headers.into_iter().map(|(name, value)| HeaderEntry { name, value }).collect();
-        match verdict {
-            Verdict::Abort => self.session.send(cdp::FailRequest { request_id, error_reason: "Aborted" }),
-            Verdict::Continue { headers, pauses_response } => self.session.send(cdp::ContinueRequest {
+        match action {
+            RequestAction::Abort => self.session.send(cdp::FailRequest { request_id, error_reason: "Aborted" }),
+            RequestAction::Continue { headers, pauses_response } => self.session.send(cdp::ContinueRequest {
                 request_id,
                 headers: headers.map(entries),
                 intercept_response: pauses_response.then_some(true),
             }),
-            Verdict::Fulfil(response) => self.session.send(cdp::FulfillRequest {
+            RequestAction::Fulfil(response) => self.session.send(cdp::FulfillRequest {
                 request_id,
                 response_code: response.status,
                 response_phrase: "OK",

@@ -1,4 +1,4 @@
-//! Keeps one Chrome running: starts it when it is wanted, again when it has died or hung, and anew when it is worn.
+//! Keeps one Chrome running. It is started on first use, and replaced when it dies, hangs, or grows too old or large.
 
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
@@ -92,22 +92,22 @@ impl Supervisor {
     /// that holds it, and until then no other is replaced.
     pub async fn recycle(&self) -> bool {
         let is_one_ending = self.retired.locked().strong_count() > 0;
-        !is_one_ending && self.replace_worn().await.map(|worn| *self.retired.locked() = worn).is_some()
+        !is_one_ending && self.replace_if_due().await.map(|old| *self.retired.locked() = old).is_some()
     }
 
-    async fn replace_worn(&self) -> Option<Weak<Chrome>> {
-        let Process::Running(worn) = self.process.lock().await.clone() else { return None };
-        let is_large = self.settings.max_bytes.is_some_and(|most| worn.memory.load(Ordering::Relaxed) > most);
-        let is_old = self.settings.max_age.is_some_and(|most| worn.started.elapsed() > most);
+    async fn replace_if_due(&self) -> Option<Weak<Chrome>> {
+        let Process::Running(old) = self.process.lock().await.clone() else { return None };
+        let is_large = self.settings.max_bytes.is_some_and(|most| old.memory.load(Ordering::Relaxed) > most);
+        let is_old = self.settings.max_age.is_some_and(|most| old.started.elapsed() > most);
         let cause = is_large.then_some("memory").or(is_old.then_some("age"))?;
         // Reads go on in the old one while the new one starts, and if it does not.
         let fresh = self.start().await.ok()?;
         let mut process = self.process.lock().await;
-        matches!(&*process, Process::Running(chrome) if Arc::ptr_eq(chrome, &worn)).then(|| {
+        matches!(&*process, Process::Running(chrome) if Arc::ptr_eq(chrome, &old)).then(|| {
             *process = Process::Running(fresh);
             tracing::info!(cause, "Chrome was recycled");
             metrics::chrome_restart(cause);
-            Arc::downgrade(&worn)
+            Arc::downgrade(&old)
         })
     }
 

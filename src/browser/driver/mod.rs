@@ -85,7 +85,7 @@ pub enum RequestFilter {
 }
 
 /// What becomes of a paused request.
-pub enum Verdict {
+pub enum RequestAction {
     /// `headers` replace the request's own, and do not follow a redirect.
     Continue {
         headers: Option<Headers>,
@@ -149,7 +149,7 @@ pub trait Page: Send + Sync {
     async fn source(&self, url: &str) -> Result<Option<String>>;
 
     async fn intercept(&self, filters: &[RequestFilter]) -> Result<()>;
-    fn answer_request(&self, id: &str, verdict: Verdict);
+    fn answer_request(&self, id: &str, action: RequestAction);
     /// The decoded body of a paused response, which can then only be aborted.
     async fn take_body(&self, id: &str, limit: usize) -> Result<Bytes>;
     /// With a user name and a password, or with none to cancel.

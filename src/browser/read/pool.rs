@@ -138,7 +138,7 @@ impl TabPool {
     }
 }
 
-/// Closes idle tabs, and replaces a Chrome that is worn.
+/// Closes idle tabs, and replaces a Chrome that is too old or too large.
 async fn tidy(pool: Weak<TabPool>) {
     loop {
         tokio::time::sleep(TIDY_EVERY).await;

@@ -69,7 +69,7 @@ async fn prepare(read_tab: &ReadTab, job: &RenderJob<'_>) -> Result<()> {
     if !cookies.is_empty() {
         context.set_cookies(&cookies).await?;
     }
-    let public_only = job.replay.is_some_and(|replay| replay.fetched.met_public);
+    let public_only = job.route.public_only || job.replay.is_some_and(|replay| replay.fetched.met_public);
     tab.gateway.set_route(Route { public_only, ..job.route.clone() });
     tab.update(|state| state.network.waits_for_media = options.pictures.any());
     let own_headers = (!identity.headers.is_empty()).then(|| (job.url.origin(), identity.headers.clone()));
@@ -129,7 +129,8 @@ async fn load(tab: &Tab, job: &RenderJob<'_>, deadline: Instant) -> Result<Rende
         Err(_) => {
             let has_open_requests = !tab.state.borrow().network.open().is_empty();
             waiter.outcome.has_gap |= has_open_requests;
-            waiter.outcome.is_unfinished |= tab.page.interrupt(true).await;
+            waiter.outcome.is_unfinished = true;
+            tab.page.interrupt(true).await;
         }
     }
     take_page(tab, job, &waiter).await
@@ -137,7 +138,8 @@ async fn load(tab: &Tab, job: &RenderJob<'_>, deadline: Instant) -> Result<Rende
 
 async fn take_page(tab: &Tab, job: &RenderJob<'_>, waiter: &Waiter<'_>) -> Result<RenderedPage> {
     let frames = tab.state.borrow().frames.clone();
-    let snapshot = tab::snapshot(&*tab.page, &frames, "").await?;
+    let tab::Snapshot { json: snapshot, unread_frames } = tab::snapshot(&*tab.page, &frames, "").await?;
+    tab.catch_up().await;
     let picture = async |is_wanted: bool, area| match is_wanted {
         true => waiter.in_real_time(tab.page.screenshot(area)).await.map(Some),
         false => Ok(None),
@@ -146,12 +148,16 @@ async fn take_page(tab: &Tab, job: &RenderJob<'_>, waiter: &Waiter<'_>) -> Resul
     let (screenshot, pageshot) = (picture(viewport, Area::Viewport).await?, picture(whole_page, Area::Page).await?);
 
     let (state, outcome) = (tab.state.borrow(), waiter.outcome);
+    // A frame that has gone meanwhile is no loss.
+    let has_lost_frame =
+        state.network.has_failed_frame() || state.frames.iter().any(|(frame, _)| unread_frames.contains(frame));
     let is_cut = state.navigation.is_cut || state.is_unreliable;
     let warnings = [
         (outcome.is_unfinished, Warning::Unfinished),
         (outcome.lacks_selector, Warning::SelectorMissing),
         (outcome.has_gap, Warning::Unanswered),
         (outcome.has_failed_part, Warning::FailedPart),
+        (has_lost_frame, Warning::FrameMissing),
         (is_cut, Warning::BrokenOff),
         (frames.len() > MAX_FRAMES_READ, Warning::TooManyFrames(MAX_FRAMES_READ)),
         (outcome.is_endless, Warning::Endless),
@@ -165,7 +171,11 @@ async fn take_page(tab: &Tab, job: &RenderJob<'_>, waiter: &Waiter<'_>) -> Resul
         last_modified: state.navigation.last_modified.clone(),
         cache_policy: replayed.and(state.cache_policy).and(state.network.cache_policy),
         is_public: tab.gateway.route().public_only,
-        is_partial: outcome.is_unfinished || outcome.lacks_selector || outcome.has_failed_part || is_cut,
+        is_partial: outcome.is_unfinished
+            || outcome.lacks_selector
+            || outcome.has_failed_part
+            || has_lost_frame
+            || is_cut,
         warnings: warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect(),
         screenshot,
         pageshot,

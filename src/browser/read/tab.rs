@@ -13,7 +13,7 @@ const MAIN_SCRIPTS: [&str; 2] = [include_str!("scripts/frames.js"), include_str!
 const CLOCK: &str = include_str!("scripts/clock.js");
 const BLANK: &str = "about:blank";
 /// Each read runs the tab's virtual clock on, and the next page's `performance.now()` starts there.
-const MOST_LEAD: Duration = Duration::from_secs(60);
+const MAX_CLOCK_SKEW: Duration = Duration::from_secs(60);
 
 pub struct ReadTab {
     pub tab: Tab,
@@ -45,18 +45,18 @@ impl ReadTab {
     }
 
     pub fn is_usable(&self) -> bool {
-        !self.tab.page.is_lost() && self.tab.state.borrow().end.is_none() && (!self.is_used() || self.lead().is_some())
+        !self.tab.page.is_lost() && self.tab.state.borrow().end.is_none() && (!self.is_used() || self.skew().is_some())
     }
 
     /// How far a used tab's clock is ahead. It stands still between reads, and a tab whose clock is behind is of no use.
-    fn lead(&self) -> Option<Duration> {
-        self.clock?.duration_since(SystemTime::now()).ok().filter(|lead| *lead < MOST_LEAD)
+    fn skew(&self) -> Option<Duration> {
+        self.clock?.duration_since(SystemTime::now()).ok().filter(|skew| *skew < MAX_CLOCK_SKEW)
     }
 
     pub async fn set_clock_back(&self) -> Result<()> {
-        let Some(lead) = self.lead() else { return Ok(()) };
+        let Some(skew) = self.skew() else { return Ok(()) };
         let (function, now) = (CLOCK.trim_end().trim_end_matches(';'), UNIX_EPOCH.elapsed().unwrap_or_default());
-        self.page.add_temporary_script(format!("({function})({}, {})", lead.as_millis(), now.as_millis())).await
+        self.page.add_temporary_script(format!("({function})({}, {})", skew.as_millis(), now.as_millis())).await
     }
 
     /// Clears all that a page of `origin` can store. Gives nothing back if any state could be left.
@@ -69,7 +69,7 @@ impl ReadTab {
 
         let clear = "name = ''; sessionStorage.clear(); localStorage.clear(); Date.now()";
         self.clock = Some(UNIX_EPOCH + Duration::from_millis(self.tab.measure(clear).await.ok()?));
-        self.lead()?;
+        self.skew()?;
         self.tab.page.navigate(Navigation::To { url: BLANK, referer: None }).await.ok()?;
         self.tab.wait_for(|state| (state.navigation.url == BLANK && !state.navigation.is_loading).then_some(())).await;
         self.page.wipe(origin).await.ok()?;

@@ -55,7 +55,7 @@ pub struct SessionTab {
     pub(super) tab: Tab,
     pub(super) shared: Weak<Shared>,
     /// What only a wait finds out.
-    untold: Mutex<TabEvents>,
+    pending_events: Mutex<TabEvents>,
 }
 
 impl Drop for SessionTab {
@@ -66,7 +66,7 @@ impl Drop for SessionTab {
 
 impl SessionTab {
     pub(super) fn new(tab: Tab, shared: Weak<Shared>) -> Self {
-        Self { tab, shared, untold: Mutex::default() }
+        Self { tab, shared, pending_events: Mutex::default() }
     }
 
     pub fn id(&self) -> &str {
@@ -98,7 +98,7 @@ impl SessionTab {
     }
 
     pub fn take_events(&self) -> TabEvents {
-        let (url, untold) = (self.url(), std::mem::take(&mut *self.untold.locked()));
+        let (url, pending_events) = (self.url(), std::mem::take(&mut *self.pending_events.locked()));
         self.tab.update(|state| TabEvents {
             url,
             status: state.navigation.status,
@@ -107,7 +107,7 @@ impl SessionTab {
             dismissed: state.dismissed_dialog.take(),
             failure: state.failure.take(),
             wants_files: state.file_chooser.take().is_some(),
-            ..untold
+            ..pending_events
         })
     }
 
@@ -188,9 +188,9 @@ impl SessionTab {
             return Err(lost);
         }
         let handed_off = self.tab.evaluate::<Option<String>>(Realm::Isolated(frame), "lectern.takeHandedOff()").await;
-        let mut untold = self.untold.locked();
-        untold.handed_off = handed_off.ok().flatten().or(untold.handed_off.take());
-        untold.is_unsettled = waiter.outcome.is_unfinished;
+        let mut pending_events = self.pending_events.locked();
+        pending_events.handed_off = handed_off.ok().flatten().or(pending_events.handed_off.take());
+        pending_events.is_unsettled = waiter.outcome.is_unfinished;
         Ok(())
     }
 
@@ -294,10 +294,10 @@ impl SessionTab {
         self.snapshot("copy").await
     }
 
-    async fn snapshot(&self, lens: &str) -> Result<String, SessionError> {
+    async fn snapshot(&self, mode: &str) -> Result<String, SessionError> {
         let take = async || {
             let frames = self.tab.state.borrow().frames.clone();
-            self.guarded(tab::snapshot(&*self.tab.page, &frames, lens)).await
+            self.guarded(tab::snapshot(&*self.tab.page, &frames, mode)).await.map(|snapshot| snapshot.json)
         };
         match take().await {
             // The page moved on while we looked.

@@ -5,7 +5,7 @@ use url::Url;
 
 use super::policy::{Downloads, Policy};
 use super::requests::Handler;
-use crate::browser::driver::{PausedResponse, Verdict};
+use crate::browser::driver::{PausedResponse, RequestAction};
 use crate::browser::error::{BrowserError, Result};
 use crate::fetch::{CachePolicy, Fetched, Hop, size_limit};
 use crate::text::pattern;
@@ -13,10 +13,10 @@ use crate::text::pattern;
 pub async fn answer(response: PausedResponse, handler: &Handler, policy: Option<&Policy>) {
     let PausedResponse { id, url, status, headers } = response;
     let Handler { page, state, .. } = handler;
-    let pass = || page.answer_request(&id, Verdict::Continue { headers: None, pauses_response: false });
+    let pass = || page.answer_request(&id, RequestAction::Continue { headers: None, pauses_response: false });
     let (Ok(url), Some(Ok(status))) = (Url::parse(&url), status.map(StatusCode::from_u16)) else { return pass() };
     let hop = Hop { url, status, headers };
-    // What a wall says of itself is not about the page behind it.
+    // An error page's cache headers say nothing about the page that follows it.
     if status.as_u16() < 400 {
         state.send_modify(|state| state.cache_policy = state.cache_policy.and(CachePolicy::of(&hop.headers)));
     }
@@ -29,7 +29,7 @@ pub async fn answer(response: PausedResponse, handler: &Handler, policy: Option<
         Ok(fetched) => state.download = Some(fetched),
         Err(error) => state.failure = Some(error),
     });
-    page.answer_request(&id, Verdict::Abort);
+    page.answer_request(&id, RequestAction::Abort);
 }
 
 fn is_wanted(hop: &Hop, downloads: Downloads, has_page: bool) -> bool {

@@ -25,7 +25,7 @@ use tokio_util::task::AbortOnDropHandle;
 pub use self::journal::{LoggedMessage, LoggedRequest};
 pub use self::network::{OpenRequest, RequestLog};
 pub use self::policy::{Credentials, Downloads, Policy};
-pub use self::snapshot::{MAX_FRAMES_READ, snapshot};
+pub use self::snapshot::{MAX_FRAMES_READ, Snapshot, snapshot};
 pub use self::state::{End, State};
 pub use self::written_site::{Confinement, Files, WrittenSite};
 use super::driver::{Event, Page, PageSetup, Realm};

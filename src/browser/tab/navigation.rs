@@ -27,6 +27,8 @@ pub struct Navigation {
     pub is_cut: bool,
     /// The id and address of the main frame's request, while it is open.
     request: Option<(String, Option<Url>)>,
+    /// The status and Last-Modified of its answer. They become the tab's only if that answer is shown.
+    pub(super) answer: (u16, Option<String>),
     requested_at: Option<Instant>,
     /// Counts the main frame's requests, a redirect as one more.
     requests: usize,
@@ -63,13 +65,13 @@ impl Navigation {
                 (self.request, self.is_under_way) = (Some((request.id.clone(), Url::parse(&request.url).ok())), true);
             }
             Event::Responded { id, status, headers } if is_own(id) => {
-                self.last_modified =
-                    headers.get(header::LAST_MODIFIED).and_then(|it| it.to_str().ok()).map(str::to_owned);
-                self.status = *status;
+                let last_modified = headers.get(header::LAST_MODIFIED).and_then(|it| it.to_str().ok());
+                self.answer = (*status, last_modified.map(str::to_owned));
             }
             Event::Navigated { is_main_frame: true, url, .. } if self.documents > 0 || !url.starts_with("about:") => {
                 (self.documents, self.moves, self.url) = (self.documents + 1, self.moves + 1, url.clone());
                 (self.is_under_way, self.is_loading, self.is_cut) = (false, true, false);
+                (self.status, self.last_modified) = self.answer.clone();
             }
             Event::UrlChanged { url } => {
                 (self.url, self.moves) = (url.clone(), self.moves + 1);

@@ -44,9 +44,11 @@ struct Tracked {
     is_of_worker: bool,
     is_poll: bool,
     is_of_own_site: bool,
-    /// Digests of all that it asks, and of its method and path.
+    /// A digest of all that it asks.
     identity: u64,
-    path: u64,
+    /// What its renewal would share with it if it were a long poll: its path, or with a body, all that it asks.
+    renewal: u64,
+    is_frame: bool,
     /// For the log, until it is answered.
     name: Option<String>,
     has_status: bool,
@@ -55,7 +57,7 @@ struct Tracked {
 #[derive(Default)]
 pub struct Network {
     pub waits_for_media: bool,
-    /// Counts the requests that have ended, polls aside, and the workers.
+    /// Counts the requests and the workers that have ended. Polls do not count.
     pub arrivals: usize,
     /// What the site's own data allows a cache to do with the page.
     pub cache_policy: CachePolicy,
@@ -64,10 +66,12 @@ pub struct Network {
     times_asked: HashMap<u64, usize>,
     /// The scripts and data that did not come, each with whether it is the site's own.
     failed: HashMap<u64, bool>,
+    /// The documents of the site's own frames that did not come.
+    failed_frames: HashSet<u64>,
     log: RequestLog,
     /// What began before this is not waited for.
     since: Option<Instant>,
-    /// The paths that were held open when the action began. Asking one again renews a long poll.
+    /// The renewals of the requests that were open when the action began.
     long_polls: HashSet<u64>,
     /// From each worker to the request for its script.
     workers: HashMap<String, String>,
@@ -77,7 +81,7 @@ impl Network {
     pub fn begin_action(&mut self) {
         self.since = Some(Instant::now());
         self.long_polls =
-            self.open.values().filter(|it| it.kind != ResourceKind::WebSocket).map(|it| it.path).collect();
+            self.open.values().filter(|it| it.kind != ResourceKind::WebSocket).map(|it| it.renewal).collect();
         self.times_asked.clear();
     }
 
@@ -101,6 +105,10 @@ impl Network {
         (!self.failed.is_empty(), self.failed.values().any(|is_own| *is_own))
     }
 
+    pub fn has_failed_frame(&self) -> bool {
+        !self.failed_frames.is_empty()
+    }
+
     pub fn log(&self) -> RequestLog {
         let unanswered = self.open.values().filter_map(|it| it.name.clone());
         RequestLog {
@@ -114,12 +122,18 @@ impl Network {
             Event::Navigated { is_main_frame: true, url, request } => {
                 self.page = Url::parse(url).ok();
                 self.open.retain(|id, _| id == request);
-                (self.times_asked, self.failed, self.long_polls, self.workers) = Default::default();
+                (self.times_asked, self.failed, self.failed_frames, self.long_polls, self.workers) = Default::default();
             }
             Event::RequestStarted(request) => self.start(request),
-            Event::Responded { id, status, headers } => self.respond(id, *status, headers),
+            Event::Responded { id, status, headers } => {
+                self.note_frame(id, *status >= 500);
+                self.respond(id, *status, headers);
+            }
             Event::RequestFinished { id } => self.end(id),
             Event::RequestFailed { id, cause } => {
+                if matches!(cause, RequestFailure::Other(_)) && self.open.get(id).is_some_and(|it| !it.has_status) {
+                    self.note_frame(id, true);
+                }
                 // A status has said all there is to say, but for a body that broke off.
                 let has_failed = |it: &&Tracked| match cause {
                     RequestFailure::Aborted | RequestFailure::Status => false,
@@ -164,13 +178,18 @@ impl Network {
         let can_matter = *kind != ResourceKind::Ping && (self.waits_for_media || !kind.is_media());
         let digest = |parts: &[&str]| foldhash::fast::FixedState::default().hash_one(parts);
         let path = digest(&[method, url.split('?').next().unwrap_or(url)]);
-        if !is_on_network || !can_matter || self.long_polls.contains(&path) || self.open.contains_key(id) {
-            return;
-        }
-        if self.open.len() >= MAX_TRACKED || self.times_asked.len() >= 2 * MAX_TRACKED {
-            return;
-        }
         let identity = digest(&[method, url, body.as_deref().unwrap_or("")]);
+        let renewal = if body.is_some() { identity } else { path };
+        if !is_on_network || !can_matter || self.long_polls.contains(&renewal) || self.open.contains_key(id) {
+            return;
+        }
+        // So many open requests keep the page from finishing, whatever one more does.
+        if self.open.len() >= MAX_TRACKED {
+            return;
+        }
+        if self.times_asked.len() >= 2 * MAX_TRACKED {
+            self.times_asked.clear();
+        }
         let mut count = |key| *self.times_asked.entry(key).and_modify(|count| *count += 1).or_insert(1);
         let is_poll = (count(identity) > MAX_SAME_REQUESTS) | (count(path) > MAX_REQUESTS_OF_A_PATH);
         self.log.scripts += usize::from(*kind == ResourceKind::Script);
@@ -186,12 +205,23 @@ impl Network {
                 .zip(Url::parse(url).ok())
                 .is_some_and(|(page, url)| is_same_site(page, &url)),
             identity,
-            path,
-            // One that sends something is like no other.
+            renewal,
+            is_frame: *kind == ResourceKind::Document && !request.is_navigation,
+            // A request with a body gets a unique name.
             name: (kind.is_data() && !is_poll).then(|| if body.is_some() { crate::random::id() } else { url.clone() }),
             has_status: false,
         };
         self.open.insert(id.clone(), tracked);
+    }
+
+    fn note_frame(&mut self, id: &str, has_failed: bool) {
+        let Some(frame) = self.open.get_mut(id).filter(|it| it.is_frame && it.is_of_own_site) else { return };
+        frame.has_status = true;
+        if !has_failed {
+            self.failed_frames.remove(&frame.identity);
+        } else if self.failed_frames.len() < MAX_TRACKED {
+            self.failed_frames.insert(frame.identity);
+        }
     }
 
     fn respond(&mut self, id: &str, status: u16, headers: &HeaderMap) {
@@ -206,7 +236,7 @@ impl Network {
             self.failed.insert(request.identity, request.is_of_own_site);
         }
         let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or("");
-        // Counters are answered with nothing. A 404 is different: the next page may have what this one lacks.
+        // Analytics beacons are answered with nothing. A 404 is different: the next page may have what this one lacks.
         let is_empty =
             status == 204 || text(header::CONTENT_LENGTH) == "0" || text(header::CONTENT_TYPE).starts_with("image/");
         if let Some(name) =
@@ -230,14 +260,9 @@ impl Tracked {
     }
 }
 
-/// Near enough without the list of public suffixes: `api.example.co.uk` belongs with `www.example.co.uk`.
 fn is_same_site(page: &Url, other: &Url) -> bool {
-    let site = |domain: &str| {
-        let labels: Vec<String> = domain.rsplit('.').map(str::to_owned).collect();
-        let is_under_country = matches!(&labels[..], [country, kind, ..] if country.len() == 2 && kind.len() <= 3);
-        labels.into_iter().take(if is_under_country { 3 } else { 2 }).collect::<Vec<_>>()
-    };
-    page.origin() == other.origin() || page.domain().zip(other.domain()).is_some_and(|(a, b)| site(a) == site(b))
+    let [site, other_site] = [page, other].map(|url| url.domain().and_then(psl::domain_str));
+    page.origin() == other.origin() || (site.is_some() && site == other_site)
 }
 
 #[cfg(test)]
@@ -250,6 +275,8 @@ mod tests {
             ("https://www.example.com", "https://api.example.com", true),
             ("https://www.example.co.uk", "https://cdn.example.co.uk", true),
             ("https://example.co.uk", "https://counter.co.uk", false),
+            ("https://www.abc.de", "https://api.abc.de", true),
+            ("https://one.github.io", "https://other.github.io", false),
             ("http://127.0.0.1:1", "http://127.0.0.1:2", false),
         ] {
             assert_eq!(is_same_site(&page.parse().unwrap(), &other.parse().unwrap()), expected, "{other}");

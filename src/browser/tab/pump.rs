@@ -13,7 +13,7 @@ use super::policy::Policy;
 use super::requests::Handler;
 use super::state::End;
 use super::{dialogs, downloads};
-use crate::browser::driver::{Event, Verdict};
+use crate::browser::driver::{Event, RequestAction};
 use crate::sync::Locked;
 
 /// Each of the `barriers` is answered once no event is left before it.
@@ -44,7 +44,7 @@ pub async fn run(
         match (event, policy.as_deref()) {
             (Event::Closed, _) => return state.send_modify(|state| state.end = state.end.or(Some(End::Closed))),
             (Event::RequestPaused(request), Some(policy)) => handler.answer(request, policy, &mut fetches).await,
-            (Event::RequestPaused(request), None) => page.answer_request(&request.id, Verdict::Abort),
+            (Event::RequestPaused(request), None) => page.answer_request(&request.id, RequestAction::Abort),
             (Event::ResponsePaused(response), policy) => downloads::answer(response, &handler, policy).await,
             (Event::Challenged { id, url }, policy) => handler.answer_challenge(id, &url, policy),
             (Event::DialogOpened(dialog), policy) => dialogs::answer(dialog, &handler, policy),

@@ -10,7 +10,7 @@ use url::Url;
 use super::policy::{Downloads, Policy};
 use super::state::State;
 use super::written_site::{Files, WrittenSite};
-use crate::browser::driver::{Headers, Page, PausedRequest, RequestFilter, ResourceKind, Response, Verdict};
+use crate::browser::driver::{Headers, Page, PausedRequest, RequestAction, RequestFilter, ResourceKind, Response};
 use crate::browser::error::{BrowserError, Result};
 use crate::egress::Gateway;
 
@@ -30,47 +30,49 @@ pub struct Handler {
 impl Handler {
     /// An answer that takes time is left to a task in `fetches`.
     pub async fn answer(&self, request: PausedRequest, policy: &Policy, fetches: &mut JoinSet<()>) {
-        let Ok(url) = Url::parse(&request.url) else { return self.page.answer_request(&request.id, Verdict::Abort) };
+        let Ok(url) = Url::parse(&request.url) else {
+            return self.page.answer_request(&request.id, RequestAction::Abort);
+        };
         let confinement = policy.written_site.as_ref().and_then(|site| site.confinement.as_ref());
         if let Some(confinement) = confinement.filter(|_| self.state.borrow().confines(&request) && !Files::holds(&url))
         {
             if request.method != "GET" || fetches.len() >= MAX_FETCHES {
-                return self.page.answer_request(&request.id, Verdict::Abort);
+                return self.page.answer_request(&request.id, RequestAction::Abort);
             }
             let (page, fetching) = (self.page.clone(), confinement.fetch(url, self.gateway.route()));
             fetches.spawn(async move {
-                page.answer_request(&request.id, fetching.await.map_or(Verdict::Abort, Verdict::Fulfil))
+                page.answer_request(&request.id, fetching.await.map_or(RequestAction::Abort, RequestAction::Fulfil))
             });
             return;
         }
-        let verdict = self.decide(&request, &url, policy).await.unwrap_or_else(|refusal| {
+        let action = self.decide(&request, &url, policy).await.unwrap_or_else(|refusal| {
             self.state.send_modify(|state| state.note_refusal(&request, refusal));
-            Verdict::Abort
+            RequestAction::Abort
         });
-        self.page.answer_request(&request.id, verdict);
+        self.page.answer_request(&request.id, action);
     }
 
-    async fn decide(&self, request: &PausedRequest, url: &Url, policy: &Policy) -> Result<Verdict> {
+    async fn decide(&self, request: &PausedRequest, url: &Url, policy: &Policy) -> Result<RequestAction> {
         let fulfil = |kind: &str, body| {
             let headers = [("content-type", kind), ("access-control-allow-origin", "*")];
             let headers = headers.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
-            Ok(Verdict::Fulfil(Response { status: 200, headers, body: Bytes::from_static(body) }))
+            Ok(RequestAction::Fulfil(Response { status: 200, headers, body: Bytes::from_static(body) }))
         };
         match (request.kind, &policy.written_site) {
             _ if policy.is_offline => return fulfil("text/html", b""),
             (_, Some(site)) if Files::holds(url) => return self.serve(request, url, site, policy).await,
             (ResourceKind::Image, _) if policy.skips_media => return fulfil("image/gif", PLACEHOLDER),
-            (ResourceKind::Font | ResourceKind::Media, _) if policy.skips_media => return Ok(Verdict::Abort),
+            (ResourceKind::Font | ResourceKind::Media, _) if policy.skips_media => return Ok(RequestAction::Abort),
             _ if request.is_navigation => {
                 if let Some(replayed) = self.admit_navigation(request, url, policy).await? {
-                    return Ok(Verdict::Fulfil(replayed));
+                    return Ok(RequestAction::Fulfil(replayed));
                 }
             }
             (ResourceKind::Document, _) => self.gateway.admit_frame(url)?,
             _ => {}
         }
         let pauses_response = request.is_navigation && policy.downloads != Downloads::None;
-        Ok(Verdict::Continue { headers: changed_headers(request, url, policy), pauses_response })
+        Ok(RequestAction::Continue { headers: changed_headers(request, url, policy), pauses_response })
     }
 
     /// Returns the answer, if we have it already.
@@ -90,7 +92,13 @@ impl Handler {
         Ok(None)
     }
 
-    async fn serve(&self, request: &PausedRequest, url: &Url, site: &WrittenSite, policy: &Policy) -> Result<Verdict> {
+    async fn serve(
+        &self,
+        request: &PausedRequest,
+        url: &Url,
+        site: &WrittenSite,
+        policy: &Policy,
+    ) -> Result<RequestAction> {
         if request.is_navigation && site.confinement.is_some() {
             let mut filters = policy.filters();
             filters.push(RequestFilter::UrlPrefix(String::new()));
@@ -98,7 +106,7 @@ impl Handler {
             self.state
                 .send_modify(|state| (state.filters, state.is_confined, state.is_leaving) = (filters, true, false));
         }
-        Ok(Verdict::Fulfil(site.serve(url)))
+        Ok(RequestAction::Fulfil(site.serve(url)))
     }
 
     /// A second challenge for one request means that the credentials are wrong.

@@ -79,9 +79,11 @@ impl State {
         // The browser knows only that the gateway hung up.
         let refusal_of = |url: &Url| gateway.failure(&Endpoint::of(url).ok()?);
         if let Some((url, cause)) = self.navigation.apply(&event) {
+            // An abandoned navigation must not hide the failure of a later one.
+            self.failure.take_if(|earlier| matches!(earlier, BrowserError::Download));
             self.failure.get_or_insert_with(|| match (cause, url.as_ref().and_then(refusal_of)) {
                 (RequestFailure::Aborted, _) => BrowserError::Download,
-                (RequestFailure::Status, _) => BrowserError::Status(self.navigation.status),
+                (RequestFailure::Status, _) => BrowserError::Status(self.navigation.answer.0),
                 (_, Some(refusal)) => refusal.into(),
                 (RequestFailure::Other(cause), None) => BrowserError::Navigation(cause),
             });

@@ -1,6 +1,7 @@
 //! Waits until a page has finished, or an action has had its effect, by watching it.
 //!
-//! This file is the loop: observe, ask [`rules`] for the next step, and carry it out. All judgement is in the rules.
+//! This file is the loop: observe, ask [`rules`] for the next step, and carry it out. The facts that the
+//! rules go by come from `tab/network.rs`, which tells polls from other requests, and `tab/scripts/probe.js`.
 
 mod observation;
 mod rules;

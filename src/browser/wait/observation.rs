@@ -40,12 +40,12 @@ pub struct Content {
     pub characters: usize,
     pub says_loading: bool,
     /// An empty container or a spinner, anywhere; the same where the main content is.
-    pub has_vacancy: bool,
-    pub has_vacancy_in_main: bool,
+    pub has_empty_container: bool,
+    pub has_empty_container_in_main: bool,
     pub lacks_selector: bool,
     pub will_refresh: bool,
     /// It listens for scrolling, or asks for frames.
-    pub wants_frames: bool,
+    pub reacts_to_scroll: bool,
 }
 
 /// What `work.js` counts, over the page and its workers.

@@ -65,7 +65,7 @@ enum Need {
     /// It has content and no empty place.
     None,
     /// It has an empty container where content would go.
-    Vacant,
+    EmptyContainer,
     /// It has little text.
     Thin,
     /// It is a shell, or says that it is loading.
@@ -180,11 +180,11 @@ impl Wait {
         }
         let is_unanswered = |request: &OpenRequest| !request.is_socket && request.silence.is_none();
         let has_gap = has_work || seen.requests.iter().any(is_unanswered) || self.timers_end - page.clock >= 1.0;
-        let has_empty_place = content.has_vacancy_in_main || content.says_loading || content.characters == 0;
+        let has_empty_place = content.has_empty_container_in_main || content.says_loading || content.characters == 0;
         self.outcome = Outcome {
             is_unfinished: (has_gap && has_empty_place) || (content.says_loading && !seen.requests.is_empty()),
             has_gap,
-            // The scripts of a shell often come from a network of another name.
+            // The scripts of a shell often come from a third-party CDN.
             has_failed_part: has_empty_place
                 && (seen.has_own_failure || (seen.has_failure && content.characters < THIN)),
             ..self.outcome
@@ -212,7 +212,7 @@ impl Wait {
     fn should_scroll(&mut self, content: &Content) -> bool {
         let has_gained = self.characters_at_scroll.is_none_or(|before| content.characters > before + LEAST_GAIN);
         self.outcome.is_endless = has_gained && self.scroll_loads > MAX_SCROLL_LOADS;
-        let should = content.wants_frames && has_gained && !self.outcome.is_endless;
+        let should = content.reacts_to_scroll && has_gained && !self.outcome.is_endless;
         if should {
             (self.scroll_loads, self.characters_at_scroll) = (self.scroll_loads + 1, Some(content.characters));
         }
@@ -248,11 +248,11 @@ fn is_shell(is_parsing: bool, content: &Content) -> bool {
 
 fn need(seen: &Observation) -> Need {
     let Some(content) = seen.page.content else { return Need::None };
-    match (content.characters < THIN, content.has_vacancy) {
+    match (content.characters < THIN, content.has_empty_container) {
         _ if is_shell(seen.page.is_parsing, &content) => Need::Waiting,
         (true, true) => Need::Waiting,
         (true, false) => Need::Thin,
-        (false, true) => Need::Vacant,
+        (false, true) => Need::EmptyContainer,
         (false, false) => Need::None,
     }
 }
@@ -264,7 +264,7 @@ fn is_awaited(&OpenRequest { age, silence, is_socket, .. }: &OpenRequest, need: 
         (Need::Thin, None) if !is_socket => true,
         (Need::None, None) if is_socket => age < SOCKET_TIME,
         (_, None) => age < REQUEST_TIME,
-        (Need::Thin | Need::Vacant, Some(silence)) => age < REQUEST_TIME && silence < SOCKET_TIME,
+        (Need::Thin | Need::EmptyContainer, Some(silence)) => age < REQUEST_TIME && silence < SOCKET_TIME,
         (Need::None, Some(silence)) => age < SOCKET_TIME && silence < STREAM_PAUSE,
     }
 }

@@ -35,7 +35,7 @@ impl Observation {
     }
 
     fn vacant(self) -> Self {
-        self.showing(|it| (it.has_vacancy, it.has_vacancy_in_main) = (true, true))
+        self.showing(|it| (it.has_empty_container, it.has_empty_container_in_main) = (true, true))
     }
 
     fn of(self, characters: usize) -> Self {
@@ -161,8 +161,9 @@ fn what_is_pending_is_waited_for_as_long_as_the_page_may_need_it() {
 
 #[test]
 fn scrolling_goes_on_while_it_brings_more() {
-    let feed =
-        |load: usize, clock: f64| article().of(2_000 + 500 * load).showing(|it| it.wants_frames = true).at(clock, JUST);
+    let feed = |load: usize, clock: f64| {
+        article().of(2_000 + 500 * load).showing(|it| it.reacts_to_scroll = true).at(clock, JUST)
+    };
     let loads = |count| (0..=count).map(|load| feed(load, END * load as f64)).collect::<Vec<_>>();
     assert_steps(
         READ,
@@ -185,7 +186,11 @@ fn a_read_says_what_it_stopped_waiting_for() {
         ("a whole page", article().ended().vacant(), [false; 3]),
         ("a long poll", given_up().fetching(), [false, true, false]),
         ("with an empty place", given_up().fetching().vacant(), [true, true, false]),
-        ("one outside the content", given_up().fetching().showing(|it| it.has_vacancy = true), [false, true, false]),
+        (
+            "one outside the content",
+            given_up().fetching().showing(|it| it.has_empty_container = true),
+            [false, true, false],
+        ),
         ("work", given_up().working().vacant(), [true, true, false]),
         (
             "timers that a busy machine did not reach",

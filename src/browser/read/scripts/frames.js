@@ -11,7 +11,7 @@
   let chain = 0;
 
   const runByClock = (start, stop, delayOf, argumentOf) => {
-    const [request, cancelRequest, timers] = [window[start], window[stop], new Map()];
+    const [request, cancelRequest, timers] = [Reflect.get(window, start), Reflect.get(window, stop), new Map()];
     const cancel = (id) => {
       cancelRequest(id);
       clearTimeout(timers.get(id));

@@ -1,6 +1,6 @@
-// The lens for cloning a page: the tree, with the real address of each link and picture.
+// The mode for cloning a page: the tree, with the real address of each link and picture.
 lectern.addLens("copy", () => {
-  const tree = lectern.lenses.tree();
+  const tree = lectern.modes.tree();
   // A transform can scale a box past what the decoder takes.
   const pixels = (length) => Math.min(Math.round(length), 2 ** 31);
   const annotate = (element, tag, inner, around) => {

@@ -86,7 +86,7 @@
     if (at >= 0) attributes[at + 1] = MASK;
   };
 
-  lectern.lenses = {
+  lectern.modes = {
     // For the accessibility tree: only what is laid out now.
     tree() {
       dispatchEvent(new Event("lectern-tell"));
@@ -123,7 +123,7 @@
     }),
   };
 
-  lectern.addLens = (name, lens) => (lectern.lenses[name] = lens);
+  lectern.addLens = (name, mode) => (lectern.modes[name] = mode);
 
   const STYLES = `display position z-index float overflow box-sizing margin padding border border-radius gap flex-direction flex-wrap justify-content
     align-items grid-template-columns color background-color background-image font-family font-size font-weight line-height text-align

@@ -15,9 +15,9 @@
     // Beside text fields, only a framework's root asks for this: it listens for every event, on others' behalf.
     compositionupdate: "delegates",
   };
-  let untold = [];
+  let pending_events = [];
   const note = (target, type) => {
-    if (Object.hasOwn(USES, type) && target instanceof Element && untold.length < 1e5) untold.push([new WeakRef(target), USES[type]]);
+    if (Object.hasOwn(USES, type) && target instanceof Element && pending_events.length < 1e5) pending_events.push([new WeakRef(target), USES[type]]);
   };
   wrap(EventTarget.prototype, "addEventListener", (original, self, values) => (note(self, values[0]), Reflect.apply(original, self, values)));
   for (const { prototype } of [HTMLElement, SVGElement]) {
@@ -29,7 +29,7 @@
     }
   }
   listen.call(window, "lectern-tell", () => {
-    untold = untold.filter(([reference, detail]) => {
+    pending_events = pending_events.filter(([reference, detail]) => {
       const element = reference.deref();
       if (element?.isConnected) dispatch.call(element, new CustomEvent("lectern-use", { detail, composed: true }));
       return element && !element.isConnected;

@@ -26,7 +26,7 @@ globalThis.lectern = {};
   const shows = (element) => element?.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 
   // An empty element that a script could be about to fill. A span before a heading or a sentence is a link's target.
-  const isVacancy = (element) => {
+  const isFillable = (element) => {
     if (element.localName.includes("-")) return !element.matches(":defined");
     const isAnchor = () => element.localName === "span" && !element.previousSibling?.textContent.trim() && element.parentNode.textContent.trim();
     return element.id && CONTAINER.test(element.localName) && !isAnchor();
@@ -34,12 +34,12 @@ globalThis.lectern = {};
   const isBlank = ({ firstChild, lastChild }) => !firstChild || (firstChild === lastChild && firstChild.nodeType !== Node.ELEMENT_NODE && (firstChild.nodeType === Node.COMMENT_NODE || !firstChild.data.trim()));
 
   function survey() {
-    const found = { characters: 0, saysLoading: false, hasVacancy: false, hasVacancyInMain: false };
+    const found = { characters: 0, saysLoading: false, hasEmptyContainer: false, hasEmptyContainerInMain: false };
     const hasMain = [...document.querySelectorAll(MAIN)].some((main) => main.textContent.length > ARTICLE / 2);
-    const noteVacancy = (element) => {
-      if (found.hasVacancyInMain || !shows(element)) return;
-      found.hasVacancy = true;
-      found.hasVacancyInMain = !hasMain || element.closest(MAIN) !== null || element.getRootNode() !== document;
+    const noteEmptyContainer = (element) => {
+      if (found.hasEmptyContainerInMain || !shows(element)) return;
+      found.hasEmptyContainer = true;
+      found.hasEmptyContainerInMain = !hasMain || element.closest(MAIN) !== null || element.getRootNode() !== document;
     };
     const visit = (parent) => {
       for (let node = parent.firstChild; node; node = node.nextSibling) {
@@ -52,13 +52,13 @@ globalThis.lectern = {};
         } else if (node.nodeType === Node.ELEMENT_NODE && !NOT_CONTENT.has(node.localName)) {
           if (found.characters === 0 && FIELDS.has(node.localName) && shows(node)) found.characters = 1;
           if (node.shadowRoot) visit(node.shadowRoot);
-          else if (isBlank(node) && isVacancy(node)) noteVacancy(node);
+          else if (isBlank(node) && isFillable(node)) noteEmptyContainer(node);
           visit(node);
         }
       }
     };
     if (document.body) visit(document.body);
-    document.querySelectorAll(INDICATOR).forEach(noteVacancy);
+    document.querySelectorAll(INDICATOR).forEach(noteEmptyContainer);
     found.saysLoading ||= [...document.querySelectorAll("[aria-busy=true]")].some(shows);
     return found;
   }
@@ -107,7 +107,7 @@ globalThis.lectern = {};
       ...found,
       lacksSelector: !selectors.every(matches),
       willRefresh: found.characters < ARTICLE && matches('meta[http-equiv="refresh" i][content*="url" i]'),
-      wantsFrames: reported.has("animates") || reported.has("scrolls") || window.onscroll !== null,
+      reactsToScroll: reported.has("animates") || reported.has("scrolls") || window.onscroll !== null,
     };
     return { clock: performance.now() - begunAt, isParsing, isLoaded: document.readyState === "complete", content, work, action };
   };

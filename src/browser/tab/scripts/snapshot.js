@@ -119,12 +119,12 @@
     return children;
   }
 
-  // A lens, from elements.js, adds what only a live page has. Its `annotate` may change an element's name, attributes
+  // A mode, from elements.js, adds what only a live page has. Its `annotate` may change an element's name, attributes
   // and facts, and may return a text that takes the place of the children.
   lectern.snapshot = (lensName) => {
-    const lens = lectern.lenses?.[lensName]?.();
+    const mode = lectern.modes?.[lensName]?.();
     if (!document.documentElement || document.URL.startsWith("chrome-error:")) return "[]";
-    if (!lens) scrollTo({ left: 0, top: 0, behavior: "instant" });
+    if (!mode) scrollTo({ left: 0, top: 0, behavior: "instant" });
     const items = [];
     const painters = [];
     const faint = [];
@@ -133,11 +133,11 @@
       const name = element.localName;
       const isStyled = around && !UNSTYLED.has(name);
       const [css, inner, facts] = isStyled ? describe(element, around, painters) : ["", null];
-      if (lens?.skips?.(element, inner, around)) return;
+      if (mode?.skips?.(element, inner, around)) return;
       const attributes = [];
       for (const attribute of element.getAttributeNames()) attributes.push(attribute, element.getAttribute(attribute)?.toWellFormed() ?? "");
       const tag = { name, attributes, facts };
-      const text = lens?.annotate(element, tag, inner, around);
+      const text = mode?.annotate(element, tag, inner, around);
       const opening = tag.facts ? [tag.name, css, attributes, tag.facts] : [tag.name, css, attributes];
       items.push(opening);
       if (text !== undefined) {
@@ -151,7 +151,7 @@
             if (depth < MAX_DEPTH) write(child, inner, depth + 1);
             else isTooDeep = true;
           } else if (child.nodeType === Node.TEXT_NODE || child.nodeType === Node.CDATA_SECTION_NODE) {
-            if (lens?.skipsText?.(element, inner)) continue;
+            if (mode?.skipsText?.(element, inner)) continue;
             items.push(child.data.toWellFormed());
             hasText ||= inner?.isFaint && /\S/.test(child.data);
           }

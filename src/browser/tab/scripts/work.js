@@ -31,7 +31,11 @@
     const own = Object.getOwnPropertyDescriptor(self, name);
     const restore = () => (own ? Object.defineProperty(self, name, own) : delete self[name]);
     const get = () => (restore(), hook(), self[name]);
-    Object.defineProperty(self, name, { configurable: true, enumerable: own?.enumerable, get, set: (value) => (restore(), (self[name] = value)) });
+    const set = (value) => {
+      restore();
+      self[name] = value;
+    };
+    Object.defineProperty(self, name, { configurable: true, enumerable: own?.enumerable, get, set });
   };
   onFirstUse("indexedDB", () => {
     wrap(IDBFactory.prototype, "open deleteDatabase", (request) => until(["success", "error", "blocked"], request));
