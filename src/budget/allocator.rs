@@ -2,7 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use mimalloc::MiMalloc;
 
@@ -14,16 +14,19 @@ const LARGE_BLOCK: usize = 4 << 20;
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 static ABORTS: AtomicBool = AtomicBool::new(false);
+/// How many threads are over their budget, plus how many jobs are cancelled. While it is 0, nothing has to stop.
+pub(super) static ALARMS: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static LEFT: Cell<isize> = const { Cell::new(UNLIMITED) };
 }
 
 pub(super) fn allow(bytes: Option<usize>) {
-    LEFT.set(bytes.map_or(UNLIMITED, usize::cast_signed));
+    if LEFT.replace(bytes.map_or(UNLIMITED, usize::cast_signed)) < 0 {
+        ALARMS.fetch_sub(1, Ordering::Relaxed);
+    }
 }
 
-#[inline(always)]
 pub(super) fn is_exceeded() -> bool {
     LEFT.get() < 0
 }
@@ -36,11 +39,22 @@ pub fn abort_beyond(bytes: usize) {
 
 #[inline(always)]
 fn count(taken: usize, freed: usize) {
-    let left = LEFT.get().wrapping_sub_unsigned(taken).wrapping_add_unsigned(freed);
-    LEFT.set(left);
-    if taken > 0 && left < 0 && ABORTS.load(Ordering::Relaxed) {
-        std::process::abort();
+    let (before, after) = LEFT.with(|left| {
+        let after = left.get().wrapping_sub_unsigned(taken).wrapping_add_unsigned(freed);
+        (left.replace(after), after)
+    });
+    if (before < 0) != (after < 0) {
+        cross_limit(after < 0);
     }
+}
+
+#[cold]
+fn cross_limit(is_over: bool) {
+    match is_over {
+        true if ABORTS.load(Ordering::Relaxed) => std::process::abort(),
+        true => ALARMS.fetch_add(1, Ordering::Relaxed),
+        false => ALARMS.fetch_sub(1, Ordering::Relaxed),
+    };
 }
 
 /// mimalloc keeps freed memory for a second, in which a large conversion would grow by every array that it has outgrown.

@@ -11,8 +11,9 @@ mod allocator;
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use allocator::ALARMS;
 pub use allocator::abort_beyond;
 
 const MIB: usize = 1 << 20;
@@ -46,16 +47,13 @@ pub enum Stop {
     Output,
 }
 
-/// How many [`Cancellation`]s are set. While there is none, a checkpoint need not look up its own.
-static CANCELLED: AtomicUsize = AtomicUsize::new(0);
-
 #[derive(Default)]
 pub struct Cancellation(AtomicBool);
 
 impl Cancellation {
     pub fn cancel(&self) {
         if !self.0.swap(true, Ordering::Relaxed) {
-            CANCELLED.fetch_add(1, Ordering::Relaxed);
+            ALARMS.fetch_add(1, Ordering::Relaxed);
         }
     }
 }
@@ -63,7 +61,7 @@ impl Cancellation {
 impl Drop for Cancellation {
     fn drop(&mut self) {
         if *self.0.get_mut() {
-            CANCELLED.fetch_sub(1, Ordering::Relaxed);
+            ALARMS.fetch_sub(1, Ordering::Relaxed);
         }
     }
 }
@@ -90,7 +88,7 @@ pub fn enforce<T>(budget: Budget, cancellation: Arc<Cancellation>, work: impl Fn
 /// Does not return if the work on this thread must stop. Outside [`enforce`] it does nothing.
 #[inline(always)]
 pub fn checkpoint() {
-    if allocator::is_exceeded() || CANCELLED.load(Ordering::Relaxed) > 0 {
+    if ALARMS.load(Ordering::Relaxed) > 0 {
         stop_if_due();
     }
 }

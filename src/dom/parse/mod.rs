@@ -54,7 +54,8 @@ fn parse(html: &str) -> Result<LinkedTree, DomError> {
     let nodes_at =
         |at: usize| usize::from(bytes.get(at + 1) != Some(&b'/')) + usize::from(!bytes[..at].ends_with(b">"));
     let nodes: usize = memchr::memchr_iter(b'<', bytes).map(nodes_at).sum();
-    let tree = TreeBuilder::new(Sink::new((nodes + nodes / 32 + 16).min(MAX_NODES)), Default::default());
+    let nodes = nodes.min(MAX_NODES);
+    let tree = TreeBuilder::new(Sink::new(nodes + nodes / 32 + 16), Default::default());
     tokens::feed(html, &tree)?;
     Ok(tree.sink.finish())
 }
