@@ -14,7 +14,7 @@ use crate::support::*;
 const LATE: &str = "The late part says that the tide turns at noon.";
 
 /// Each script gets `LATE` to `show` in its own way.
-const KINDS: [(&str, &str); 12] = [
+const KINDS: [(&str, &str); 13] = [
     ("worker", "new Worker('/worker.js').onmessage = (event) => show(event.data)"),
     ("shared-worker", "new SharedWorker('/shared.js').port.onmessage = (event) => show(event.data)"),
     (
@@ -31,6 +31,15 @@ const KINDS: [(&str, &str); 12] = [
     ),
     ("cache", "caches.open('a').then(async (it) => { await it.add('/part'); show(await (await it.match('/part')).text()) })"),
     ("crypto", "(async () => { for (let i = 0; i < 20; i++) await crypto.subtle.digest('SHA-256', new Uint8Array(9e4)); show(LATE) })()"),
+    (
+        "worker-that-computes",
+        "const source = `(async () => {
+            const key = await crypto.subtle.importKey('raw', new Uint8Array(8), 'PBKDF2', false, ['deriveBits']);
+            await crypto.subtle.deriveBits({name: 'PBKDF2', hash: 'SHA-256', salt: new Uint8Array(8), iterations: 2e6}, key, 8);
+            setTimeout(postMessage, 100, 0);
+        })()`;
+        new Worker(URL.createObjectURL(new Blob([source]))).onmessage = () => show(LATE)",
+    ),
     ("frames", "let left = 20; (function step() { left-- ? requestAnimationFrame(step) : show(LATE) })()"),
     ("idle", "requestIdleCallback(() => requestIdleCallback(() => show(LATE)))"),
     ("quiet-name", "get('/api/updates').then(show)"),
@@ -174,4 +183,14 @@ async fn a_navigation_that_comes_to_nothing_leaves_the_status() {
     ])
     .await;
     assert_eq!(Lectern::start().read(site.url("/")).reply().await.data()["httpStatus"], 200);
+}
+
+#[tokio::test]
+async fn a_session_waits_through_a_conversation_with_a_worker() {
+    let script = "const source = 'onmessage = ({data}) => { for (const end = Date.now() + 20; Date.now() < end;); postMessage(data) }';
+        const worker = new Worker(URL.createObjectURL(new Blob([source])));
+        worker.onmessage = ({data}) => (data ? worker.postMessage(data - 1) : show(LATE));
+        worker.postMessage(15)";
+    let (site, lectern) = (Site::with_page(article_with(script)).await, Lectern::start());
+    assert_has(lectern.session(serde_json::json!({})).await.go(site.url("/")).await, &[LATE]);
 }

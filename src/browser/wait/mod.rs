@@ -158,7 +158,7 @@ async fn observe(tab: &Tab, frame: &str, selectors: &[String], wait: &Wait, star
     };
     let of_workers = join_all(workers.iter().map(|worker| ask(&**worker))).await;
 
-    let needs_survey = !tab.state.borrow().network.open().is_empty() || of_workers.iter().any(|work| work.pending > 0);
+    let needs_survey = !tab.state.borrow().network.open().is_empty() || !workers.is_empty();
     let question = Question { selectors, needs_survey, waits_for_timers: wait.waits_for_timers(started.elapsed()) };
     let mut page: Probe =
         tab.evaluate(Realm::Isolated(frame), &format!("lectern.probe({})", serde_json::json!(question))).await?;

@@ -137,7 +137,7 @@ impl Wait {
         let step = match self.goal {
             Goal::Read { waits_for_network: true } => self.in_read(seen, Need::Waiting, has_arrived || has_worked),
             Goal::Read { .. } => self.in_read(seen, need(seen), has_arrived || has_worked),
-            Goal::Action { .. } => self.after_action(seen, need(seen), has_arrived),
+            Goal::Action { .. } => self.after_action(seen, need(seen), has_arrived, has_worked),
         };
         (self, step)
     }
@@ -219,12 +219,13 @@ impl Wait {
         should
     }
 
-    fn after_action(&mut self, seen: &Observation, need: Need, has_arrived: bool) -> Step {
+    fn after_action(&mut self, seen: &Observation, need: Need, has_arrived: bool, has_worked: bool) -> Step {
         let (effects, now) = (seen.page.action.unwrap_or_default(), seen.elapsed);
         let is_loading = seen.page.is_parsing || seen.requests.iter().any(|request| is_awaited(request, need));
         let since_arrival = now - self.last_arrival;
-        let awaits_work =
-            seen.page.work.pending > 0 && since_arrival < if need == Need::None { TIMER_TIME } else { REQUEST_TIME };
+        // The page may have answered what a worker said, and so set it to work again.
+        let has_work = seen.page.work.pending > 0 || (seen.has_workers && has_worked);
+        let awaits_work = has_work && since_arrival < if need == Need::None { TIMER_TIME } else { REQUEST_TIME };
         let shows_nothing = need == Need::Waiting || !(self.is_new_document || effects.has_changed);
         let awaits_timer = effects.has_late_timer && shows_nothing && since_arrival < LATE_TIMER_TIME;
         self.outcome.is_unfinished = is_loading;

@@ -50,7 +50,10 @@
     wrap(Blob.prototype, "arrayBuffer bytes text", promise);
     void self.fetch;
   });
-  if (isSecureContext) {
+  let hasSecureHooks = false;
+  const hookSecureFeatures = () => {
+    if (hasSecureHooks || !self.isSecureContext) return;
+    hasSecureHooks = true;
     onFirstUse("caches", () => {
       wrap(self.CacheStorage?.prototype, "delete has keys match open", promise);
       wrap(self.Cache?.prototype, "add addAll delete keys match matchAll put", promise);
@@ -67,16 +70,18 @@
       hasFiles = true;
       return promise(result);
     });
-  }
+  };
 
   if (self.document) {
+    hookSecureFeatures();
     const dispatch = EventTarget.prototype.dispatchEvent.bind(self);
     addEventListener("lectern-count-work", () => dispatch(new CustomEvent("lectern-work-counted", { detail: `${pending.size} ${done}` })));
     addEventListener("lectern-act", () => pending.clear());
     return;
   }
 
-  // A worker. What it says to the page may bring content, and its timers need real time.
+  // A worker. This runs before it has timers or the features of a secure context, so those are looked up later.
+  // What it says to the page may bring content, and its timers need real time.
   for (const owner of [self, MessagePort.prototype, BroadcastChannel.prototype]) wrap(owner, "postMessage", () => void done++);
   const inherited = Object.getPrototypeOf(self);
   const timers = new Map();
@@ -107,6 +112,7 @@
   const { port1, port2 } = new MessageChannel();
   const count = () =>
     new Promise((resolve) => {
+      hookSecureFeatures();
       port1.onmessage = () => resolve({ pending: pending.size, done });
       port2.postMessage(0);
       done--;
