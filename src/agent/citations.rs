@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::browser::session::Files;
 use crate::reader::Target;
 use crate::text::{one_line, pattern, shortened};
-use crate::tools::Seen;
+use crate::tools::PageExcerpt;
 
 const MAX_CITATIONS: usize = 100;
 
@@ -30,29 +30,29 @@ pub struct Citation {
 }
 
 #[derive(Default)]
-pub struct PagesRead(Vec<Seen>);
+pub struct PagesRead(Vec<PageExcerpt>);
 
 impl PagesRead {
     /// Files that the model wrote do not count as sources, since it could put any quote in them.
-    pub fn add(&mut self, seen: Vec<Seen>) {
-        let is_web = |seen: &Seen| {
+    pub fn add(&mut self, seen: Vec<PageExcerpt>) {
+        let is_web = |seen: &PageExcerpt| {
             seen.urls.first().and_then(|url| Target::parse(url).ok()).is_some_and(|it| !Files::holds(&it.url))
         };
         let now = format!("{:.3}", jiff::Timestamp::now());
         self.0.extend(
             seen.into_iter()
                 .filter(is_web)
-                .map(|seen| Seen { fetched_at: seen.fetched_at.or(Some(now.clone())), ..seen }),
+                .map(|seen| PageExcerpt { fetched_at: seen.fetched_at.or(Some(now.clone())), ..seen }),
         );
     }
 
-    fn first_of_each(&self) -> impl Iterator<Item = &Seen> {
+    fn first_of_each(&self) -> impl Iterator<Item = &PageExcerpt> {
         let mut listed = std::collections::HashSet::new();
         self.0.iter().filter(move |seen| listed.insert(page_of(&seen.urls[0])))
     }
 
     pub fn sources(&self) -> Vec<Source> {
-        let source = |seen: &Seen| Source {
+        let source = |seen: &PageExcerpt| Source {
             url: seen.urls[0].clone(),
             title: seen.title.clone(),
             fetched_at: seen.fetched_at.clone().unwrap_or_default(),
@@ -117,7 +117,7 @@ mod tests {
     use super::*;
 
     fn pages_read() -> PagesRead {
-        let seen = |url: &str, text: &str| Seen {
+        let seen = |url: &str, text: &str| PageExcerpt {
             urls: vec![url.into()],
             title: String::new(),
             text: text.into(),

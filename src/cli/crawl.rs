@@ -109,10 +109,10 @@ impl Crawl {
         let (mut kept, mut first_failure) = (0, None);
         while let Some(event) = crawl.next().await {
             match event {
-                Event::Read { url, data, memo } => {
+                Event::Read { url, data, record } => {
                     kept += usize::from(data.is_none());
                     bar.set_message(url.clone());
-                    folder.add(url, data.as_deref(), *memo).map_err(|error| self.unwritable(error))?;
+                    folder.add(url, data.as_deref(), *record).map_err(|error| self.unwritable(error))?;
                 }
                 Event::Failed { url, failure } => {
                     bar.suspend(|| note(&format!("failed: {url}: {}", failure.text(Interface::Cli))));

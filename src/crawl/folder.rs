@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Memo, names};
+use super::{PageRecord, names};
 use crate::extract::Verdict;
 use crate::markdown::escape;
 use crate::reader::Data;
@@ -29,7 +29,8 @@ struct Record {
     title: String,
     description: String,
     /// `None` for a page that is worth another try.
-    memo: Option<Memo>,
+    /// Journals of format 1 store it under this name.
+    memo: Option<PageRecord>,
 }
 
 pub struct Folder {
@@ -61,12 +62,12 @@ impl Folder {
         Ok(Self { root: root.to_owned(), journal, records, first: None })
     }
 
-    pub fn remembered(&mut self) -> impl Iterator<Item = (String, Memo)> {
+    pub fn remembered(&mut self) -> impl Iterator<Item = (String, PageRecord)> {
         self.records.values_mut().filter_map(|record| Some((record.url.clone(), record.memo.take()?)))
     }
 
     /// With no `data`, the page is on disk already.
-    pub fn add(&mut self, url: String, data: Option<&Data>, memo: Memo) -> io::Result<()> {
+    pub fn add(&mut self, url: String, data: Option<&Data>, memo: PageRecord) -> io::Result<()> {
         self.first.get_or_insert_with(|| url.clone());
         let Some(data) = data else { return Ok(()) };
         let file = self.name_for(&url, &memo.final_url)?;

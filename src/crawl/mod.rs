@@ -20,7 +20,7 @@ use tokio::task::JoinSet;
 use url::Url;
 
 pub use plan::{FIELDS, Plan, Seeds};
-pub use visit::Memo;
+pub use visit::PageRecord;
 
 use self::hosts::Hosts;
 use self::scope::Scope;
@@ -48,7 +48,7 @@ pub enum Event {
     Read {
         url: String,
         data: Option<Box<Data>>,
-        memo: Box<Memo>,
+        record: Box<PageRecord>,
     },
     Failed {
         url: String,
@@ -86,7 +86,7 @@ struct QueuedUrl {
     hollow_run: usize,
 }
 
-type Visited = Result<(Option<Box<Data>>, Memo), ReadError>;
+type Visited = Result<(Option<Box<Data>>, PageRecord), ReadError>;
 
 enum Done {
     Page(QueuedUrl, Box<Visited>),
@@ -106,7 +106,7 @@ pub struct Crawl {
     has_dropped_addresses: bool,
     digests: HashSet<String>,
     traps: Traps,
-    remembered: HashMap<String, Memo>,
+    remembered: HashMap<String, PageRecord>,
     summary: Summary,
     started: Instant,
     _permit: Permit,
@@ -157,10 +157,10 @@ impl Crawler {
 
 impl Crawl {
     /// These pages count as read, and are not asked for again.
-    pub fn remember(&mut self, pages: impl IntoIterator<Item = (String, Memo)>) {
-        for (url, memo) in pages {
-            self.digests.extend(memo.content.iter().chain([&memo.source]).cloned());
-            self.remembered.insert(url, memo);
+    pub fn remember(&mut self, pages: impl IntoIterator<Item = (String, PageRecord)>) {
+        for (url, record) in pages {
+            self.digests.extend(record.content.iter().chain([&record.source]).cloned());
+            self.remembered.insert(url, record);
         }
     }
 
@@ -252,11 +252,11 @@ impl Crawl {
                 self.summary.skipped.endless += 1;
                 continue;
             }
-            let (visitor, memo) = (visitor.clone(), self.remembered.remove(&queued.url));
+            let (visitor, record) = (visitor.clone(), self.remembered.remove(&queued.url));
             let visit = async move {
-                match memo {
-                    Some(memo) => Ok((None, memo)),
-                    None => visitor.visit(target?).await.map(|(data, memo)| (Some(data), memo)),
+                match record {
+                    Some(record) => Ok((None, record)),
+                    None => visitor.visit(target?).await.map(|(data, record)| (Some(data), record)),
                 }
             };
             let visit = std::panic::AssertUnwindSafe(visit.boxed()).catch_unwind();
@@ -268,18 +268,19 @@ impl Crawl {
 
     fn settle(&mut self, queued: QueuedUrl, visited: Visited) -> Option<Event> {
         if queued.depth == 0 {
-            self.open_scope(visited.as_ref().ok().map(|(_, memo)| &memo.final_url));
+            self.open_scope(visited.as_ref().ok().map(|(_, record)| &record.final_url));
         }
         match visited {
-            Ok((data, memo)) => {
-                let is_news = self.scope.is_none() || self.explore(&queued, &memo, data.is_none() || queued.depth == 0);
+            Ok((data, record)) => {
+                let is_news =
+                    self.scope.is_none() || self.explore(&queued, &record, data.is_none() || queued.depth == 0);
                 // Only the read settles a scheme that the caller left out.
                 let settled = data.as_ref().filter(|_| queued.depth == 0 && self.scope.is_some()).map(|data| &data.url);
                 let url =
                     settled.filter(|url| url.strip_prefix("http:") == Some(queued.url.trim_start_matches("https:")));
                 let url = url.cloned().unwrap_or(queued.url);
                 self.summary.pages += usize::from(is_news);
-                is_news.then(|| Event::Read { url, data, memo: Box::new(memo) })
+                is_news.then(|| Event::Read { url, data, record: Box::new(record) })
             }
             Err(ReadError::Robots(_)) if queued.depth > 0 => {
                 self.summary.skipped.robots += 1;
@@ -313,23 +314,23 @@ impl Crawl {
     }
 
     /// Queues a page's links, and says whether the page is worth reporting.
-    fn explore(&mut self, queued: &QueuedUrl, memo: &Memo, is_always_new: bool) -> bool {
+    fn explore(&mut self, queued: &QueuedUrl, record: &PageRecord, is_always_new: bool) -> bool {
         let Some(scope) = &self.scope else { return true };
-        if queued.depth > 0 && scope.admit(memo.final_url.as_str()).is_none() && memo.final_url != scope.start {
+        if queued.depth > 0 && scope.admit(record.final_url.as_str()).is_none() && record.final_url != scope.start {
             self.summary.skipped.outside += 1;
             return false;
         }
         // The same bytes at another address mostly lead to more of the same, but near the start they may be the index
         // of another version. The same content may have other links.
-        let is_new_source = self.digests.insert(memo.source.clone()) || is_always_new;
-        let is_new_content = memo.content.clone().is_none_or(|it| it == memo.source || self.digests.insert(it));
-        let links = memo
+        let is_new_source = self.digests.insert(record.source.clone()) || is_always_new;
+        let is_new_content = record.content.clone().is_none_or(|it| it == record.source || self.digests.insert(it));
+        let links = record
             .links
             .iter()
             .filter(|_| (is_new_source || queued.depth <= 1) && queued.depth < self.visitor.plan.max_depth);
         let links: Vec<Url> = links.filter_map(|link| scope.admit(link.as_str())).collect();
-        self.addresses.insert(memo.final_url.to_string());
-        let hollow_run = self.traps.learn(&memo.final_url, &memo.wording, queued.hollow_run);
+        self.addresses.insert(record.final_url.to_string());
+        let hollow_run = self.traps.learn(&record.final_url, &record.wording, queued.hollow_run);
         links.into_iter().for_each(|link| self.follow(link, queued.depth + 1, hollow_run));
         let is_news = is_always_new || (is_new_source && is_new_content);
         self.summary.skipped.duplicate += usize::from(!is_news);

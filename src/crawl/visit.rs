@@ -26,7 +26,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(500);
 
 /// All that a crawl needs of a page to go on from it, so that a later run need not read it again.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Memo {
+pub struct PageRecord {
     pub final_url: Url,
     pub links: Vec<Url>,
     /// Digests of the page as it was loaded, of its whole content, and of its words alone.
@@ -53,7 +53,7 @@ impl Visitor {
         Arc::new(Self { reader, hosts, caller, plan, sites: Mutex::default() })
     }
 
-    pub async fn visit(&self, target: Target) -> Result<(Box<Data>, Memo), ReadError> {
+    pub async fn visit(&self, target: Target) -> Result<(Box<Data>, PageRecord), ReadError> {
         let (reader, site) = (&self.reader, self.site(&target.url));
         let delay = self.check_robots(&target).await?;
         let read = || reader.read(Source::Url(target.clone()), self.plan.options.clone(), self.caller);
@@ -73,7 +73,10 @@ impl Visitor {
             let text = [&data.content, &data.text, &data.html].into_iter().flatten().next().map_or("", String::as_str);
             let is_whole = data.verdict == Verdict::Ok && !data.truncated && !text.is_empty();
             let (content, wording) = (is_whole.then(|| sha256(text.as_bytes())), traps::wording(text));
-            (data, Memo { final_url: arrived.url, links: outlinks.links, source: outlinks.digest, content, wording })
+            (
+                data,
+                PageRecord { final_url: arrived.url, links: outlinks.links, source: outlinks.digest, content, wording },
+            )
         });
         Ok(digesting.await?)
     }

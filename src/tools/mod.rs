@@ -24,7 +24,7 @@ pub use context::ToolContext;
 pub use definition::Dialect;
 pub use kind::Kind;
 pub use options::SessionOptions;
-pub use output::{Image, Output, Seen};
+pub use output::{Image, Output, PageExcerpt};
 pub use policy::Policy;
 pub use read_webpage::Webpage;
 pub use registry::Registry;

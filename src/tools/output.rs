@@ -17,7 +17,7 @@ pub struct Output {
     pub fields: Value,
     /// The pages that `text` tells of.
     #[serde(skip)]
-    pub seen: Vec<Seen>,
+    pub seen: Vec<PageExcerpt>,
     /// It shows the page anew, so that earlier snapshots are out of date.
     #[serde(skip)]
     pub replaces_snapshots: bool,
@@ -32,7 +32,7 @@ pub struct Image {
 }
 
 #[derive(Debug, Clone)]
-pub struct Seen {
+pub struct PageExcerpt {
     /// Where the page is, then any address that led there.
     pub urls: Vec<String>,
     pub title: String,
@@ -54,7 +54,7 @@ impl From<String> for Output {
     }
 }
 
-impl Seen {
+impl PageExcerpt {
     pub(super) fn of(data: &crate::reader::Data) -> Self {
         let urls = data.final_url.iter().chain([&data.url]).cloned().collect();
         Self {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Call, Kind, Output, Seen, ToolContext};
+use super::{Call, Kind, Output, PageExcerpt, ToolContext};
 use crate::advice::Interface;
 use crate::extract::Verdict;
 use crate::failure::Failure;
@@ -115,7 +115,7 @@ pub struct Webpage {
 
 impl Webpage {
     pub fn output(data: Data, original_url: String) -> Output {
-        Output { seen: vec![Seen::of(&data)], ..Self::of(data, original_url).into() }
+        Output { seen: vec![PageExcerpt::of(&data)], ..Self::of(data, original_url).into() }
     }
 
     fn of(data: Data, original_url: String) -> Self {

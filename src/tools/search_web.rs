@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, json};
 
-use super::{Call, Kind, Output, Seen, ToolContext};
+use super::{Call, Kind, Output, PageExcerpt, ToolContext};
 use crate::advice::Interface;
 use crate::failure::Failure;
 use crate::paging::SizeLimit;
@@ -53,7 +53,7 @@ impl Call for SearchWeb {
         let was_read = |found: &&Found| found.data.engine.is_some();
         Ok(Output {
             fields: json!({"results": results.iter().map(brief).collect::<Vec<_>>()}),
-            seen: results.iter().filter(was_read).map(|found| Seen::of(&found.data)).collect(),
+            seen: results.iter().filter(was_read).map(|found| PageExcerpt::of(&found.data)).collect(),
             ..search::to_text(&results).into()
         })
     }

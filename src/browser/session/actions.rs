@@ -47,7 +47,7 @@ pub struct Inspection {
 /// What the mouse is about to do to an element.
 #[derive(Clone, Copy, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Aim {
+struct ClickPoint {
     needs_enabled: bool,
     will_click: bool,
     may_be_covered: bool,
@@ -106,7 +106,7 @@ impl SessionTab {
         if frame == self.id() { Ok([0.0; 2]) } else { self.tab.page.frame_origin(frame).await }
     }
 
-    async fn aim(&self, key: &str, aim: Aim) -> Result<(Point, String), SessionError> {
+    async fn aim(&self, key: &str, aim: ClickPoint) -> Result<(Point, String), SessionError> {
         until_ready(async || {
             let ([x, y], frame): (Point, _) = self.step("aim", Some(key), json!(aim)).await?;
             let [left, top] = self.corner_of(&frame).await?;
@@ -130,7 +130,7 @@ impl SessionTab {
 
     async fn click_on(&self, key: &str, clicks: u32) -> Result<String, SessionError> {
         until_ready(async || {
-            let (at, frame) = self.aim(key, Aim { needs_enabled: true, will_click: true, ..Aim::default() }).await?;
+            let (at, frame) = self.aim(key, ClickPoint { needs_enabled: true, will_click: true, ..ClickPoint::default() }).await?;
             let press = |clicks| [Input::MouseDown { at, clicks, may_drag: false }, Input::MouseUp { at, clicks }];
             let inputs: Vec<Input> = [hover_at(at)].into_iter().chain((1..=clicks).flat_map(press)).collect();
             self.input(inputs).await?;
@@ -146,7 +146,7 @@ impl SessionTab {
 
     pub async fn hover(&self, key: &str) -> Result<(), SessionError> {
         self.act(async {
-            let (point, frame) = self.aim(key, Aim::default()).await?;
+            let (point, frame) = self.aim(key, ClickPoint::default()).await?;
             self.input([hover_at(point)]).await?;
             Ok(frame)
         })
@@ -257,8 +257,8 @@ impl SessionTab {
     pub async fn drag(&self, from: &str, to: &str) -> Result<(), SessionError> {
         self.act(async {
             // Both must be there before the button goes down.
-            self.aim(to, Aim::default()).await?;
-            let (start, frame) = self.aim(from, Aim { needs_enabled: true, ..Aim::default() }).await?;
+            self.aim(to, ClickPoint::default()).await?;
+            let (start, frame) = self.aim(from, ClickPoint { needs_enabled: true, ..ClickPoint::default() }).await?;
             self.input([hover_at(start), Input::MouseDown { at: start, clicks: 1, may_drag: true }]).await?;
             let carried = self.carry(start, to).await;
             self.input([Input::MouseUp { at: *carried.as_ref().unwrap_or(&start), clicks: 1 }]).await?;
@@ -271,7 +271,7 @@ impl SessionTab {
     async fn carry(&self, start: Point, to: &str) -> Result<Point, SessionError> {
         // A drag begins where the mouse first moves, so that comes before any scrolling.
         self.input([Input::MouseMove { to: start.map(|at| at + DRAG_THRESHOLD), is_pressed: true }]).await?;
-        let (centre, _) = self.aim(to, Aim { may_be_covered: true, ..Aim::default() }).await?;
+        let (centre, _) = self.aim(to, ClickPoint { may_be_covered: true, ..ClickPoint::default() }).await?;
         // Sortable lists swap only once the pointer is past the middle.
         let end: Point = std::array::from_fn(|axis| centre[axis] + (centre[axis] - start[axis]).clamp(-3.0, 3.0));
         for step in 1..=DRAG_STEPS {

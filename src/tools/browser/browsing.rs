@@ -17,7 +17,7 @@ use crate::tree::{self, Line, Refs, Tree};
 
 /// What the caller knows of a tab.
 #[derive(Default)]
-pub struct Shown {
+pub struct LastSnapshot {
     pub url: String,
     pub document: usize,
     pub lines: Option<Vec<Line>>,
@@ -32,7 +32,7 @@ pub struct Browsing {
     context: Option<Arc<SessionContext>>,
     pub(super) refs: Refs,
     /// By tab.
-    pub(super) shown: HashMap<String, Shown>,
+    pub(super) shown: HashMap<String, LastSnapshot>,
     /// The rest of a snapshot that was cut.
     pub(super) listing: Option<Listing>,
     /// To be told with the next result.

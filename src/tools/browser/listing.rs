@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::failure::{Failure, Fault};
-use crate::tools::{Output, Seen};
+use crate::tools::{Output, PageExcerpt};
 use crate::tree::{Line, Refs};
 
 /// The size of one part of a snapshot.
@@ -13,7 +13,7 @@ const LONGEST_LINE: usize = 8_000;
 pub struct Listing {
     id: String,
     rows: Vec<Row>,
-    page: Seen,
+    page: PageExcerpt,
 }
 
 /// A line, or a piece of a very long one.
@@ -24,7 +24,7 @@ struct Row {
 }
 
 impl Listing {
-    pub fn new(lines: &[Line], refs: &mut Refs, has_room: bool, page: Seen) -> Self {
+    pub fn new(lines: &[Line], refs: &mut Refs, has_room: bool, page: PageExcerpt) -> Self {
         let mut rows = Vec::with_capacity(lines.len());
         for line in lines {
             let (written, mut page_text) = (refs.write(line, has_room), line.page_text().join(" "));
@@ -68,7 +68,7 @@ impl Listing {
             )
             .ok();
         }
-        let seen = vec![Seen { text: joined(|row| &row.page_text), ..self.page.clone() }];
+        let seen = vec![PageExcerpt { text: joined(|row| &row.page_text), ..self.page.clone() }];
         (Output { text: text.trim_end().to_owned(), seen, ..Output::default() }, end < self.rows.len())
     }
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::browsing::{Browsing, Shown};
+use super::browsing::{Browsing, LastSnapshot};
 use super::listing::Listing;
 use crate::browser::BrowserError;
 use crate::browser::session::{ResourceKind, SessionError, SessionTab, TabEvents};
 use crate::failure::Failure;
 use crate::text::shortened;
-use crate::tools::{Output, Seen};
+use crate::tools::{Output, PageExcerpt};
 use crate::tree::{self, Line, Tree};
 
 /// In a listing of up to this many lines, every element has a ref and every link its address.
@@ -57,7 +57,7 @@ impl Browsing {
             Some((new, _)) if !new.is_empty() => text += "Changed:\n",
             _ => {}
         }
-        let seen = Seen { urls: vec![events.url], title, text: String::new(), fetched_at: None };
+        let seen = PageExcerpt { urls: vec![events.url], title, text: String::new(), fetched_at: None };
         let mut output = self.list(text, listed, listed.len() <= ROOMY_LINES, seen);
         if let Some((_, gone)) = changes.filter(|(_, gone)| !gone.is_empty()) {
             let first: Vec<_> =
@@ -70,7 +70,7 @@ impl Browsing {
         Ok(Output { replaces_snapshots: has_moved, ..output })
     }
 
-    fn list(&mut self, start: String, lines: &[Line], has_room: bool, page: Seen) -> Output {
+    fn list(&mut self, start: String, lines: &[Line], has_room: bool, page: PageExcerpt) -> Output {
         let listing = Listing::new(lines, &mut self.refs, has_room, page);
         let (output, is_cut) = listing.part(start, 0);
         if is_cut {
@@ -93,7 +93,7 @@ impl Browsing {
                 let refusal =
                     tab.take_events().failure.map(|failure| format!(" It did not load: {failure}")).unwrap_or_default();
                 notes.push(format!("New tab {index}: {}. Switch to it with browser_tab_select.{refusal}", tab.url()));
-                self.shown.insert(tab.id().to_owned(), Shown::default());
+                self.shown.insert(tab.id().to_owned(), LastSnapshot::default());
             }
         }
         notes.extend(events.dialog.as_ref().map(|dialog| SessionError::DialogOpen(dialog.clone()).to_string()));
@@ -155,7 +155,7 @@ impl Browsing {
                 "The page is empty."
             };
         }
-        let seen = Seen { urls: vec![events.url.clone()], title, text: String::new(), fetched_at: None };
+        let seen = PageExcerpt { urls: vec![events.url.clone()], title, text: String::new(), fetched_at: None };
         let output = self.list(text, listed, listed.len() <= ROOMY_LINES || words.is_some(), seen);
         let shown = self.shown.entry(tab.id().to_owned()).or_default();
         (shown.url, shown.document) = (events.url, events.document);

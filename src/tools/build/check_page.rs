@@ -8,7 +8,7 @@ use super::visit::{PHONE, Visit};
 use crate::browser::Area;
 use crate::failure::Failure;
 use crate::tools::browser::with_source;
-use crate::tools::{Call, Image, Kind, Output, Seen, ToolContext};
+use crate::tools::{Call, Image, Kind, Output, PageExcerpt, ToolContext};
 
 const MAX_LISTED: usize = 20;
 
@@ -57,7 +57,7 @@ impl Call for CheckPage {
             "url": url, "title": title, "status": status, "ok": problems.is_empty() && status < 400, "errors": errors,
             "failedRequests": failed, "brokenImages": broken_images, "overflow": overflow, "text": text, "images": [image],
         });
-        let seen = vec![Seen { urls: vec![url], title, text: findings, fetched_at: None }];
+        let seen = vec![PageExcerpt { urls: vec![url], title, text: findings, fetched_at: None }];
         Ok(Output { text, images: vec![image], fields, seen, ..Output::default() })
     }
 }

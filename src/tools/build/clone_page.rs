@@ -16,7 +16,7 @@ use crate::failure::{Failure, Fault};
 use crate::llm::{LlmError, Model, UNTRUSTED_RULE, text_of, unfenced, untrusted, with_images};
 use crate::reader::ReadError;
 use crate::text::{pattern, shortened};
-use crate::tools::{Call, Kind, Output, Seen, ToolContext};
+use crate::tools::{Call, Kind, Output, PageExcerpt, ToolContext};
 
 const MAX_REPAIRS: usize = 2;
 /// Below this, the look alone is worth one repair.
@@ -88,7 +88,7 @@ impl Call for ClonePage {
             Some(best.faults()).filter(|faults| !faults.is_empty()).unwrap_or("Every image and link is kept.".into());
         let text =
             format!("The clone is at {address}. Similarity: {} of 1.\n{faults}\n\n{}", round(best.score()), best.html);
-        let seen = vec![Seen { urls: vec![url], title, text: original.outline.html, fetched_at: None }];
+        let seen = vec![PageExcerpt { urls: vec![url], title, text: original.outline.html, fetched_at: None }];
         Ok(Output { text, fields, seen, ..Output::default() })
     }
 }

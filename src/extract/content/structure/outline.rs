@@ -68,9 +68,9 @@ impl Chooser<'_> {
             let section = index + 1..section_ends[level].min(container_end);
             section_ends[level..].fill(index);
             // A heading that looks like boilerplate must stand right above the content.
-            let patience = if self.scores[index] < DOUBT / 2.0 { 1 } else { 3 };
+            let blocks_ahead = if self.scores[index] < DOUBT / 2.0 { 1 } else { 3 };
             let opens_with_content =
-                section.clone().filter(|it| blocks[*it].words > 0).take(patience).any(|it| self.choices[it].kept);
+                section.clone().filter(|it| blocks[*it].words > 0).take(blocks_ahead).any(|it| self.choices[it].kept);
             if kept.over(&section) > 0.0 && opens_with_content && !is_margin(block) {
                 self.set(index, true, "heading of a kept section");
             } else if kept.over(&(index + 1..usize::MAX)) == 0.0
