@@ -32,8 +32,8 @@ pub async fn admit(
     let permit = if starts_work(&request) { limits.quotas.admit(caller.key).await? } else { None };
     let is_late = (!request.body().is_end_stream()).then(Arc::<AtomicBool>::default);
     // It holds the slot of a large body until the request has been answered.
-    let context = RequestContext::for_read(caller, None, Some(limits.upload_time));
-    if let Some(is_late) = &is_late {
+    let context = is_late.as_ref().map(|_| RequestContext::for_read(caller, None, Some(limits.upload_time)));
+    if let Some((is_late, context)) = is_late.as_ref().zip(context.as_ref()) {
         request = request.map(|body| metered(body, context.clone(), is_late.clone()));
     }
     let response = next.run(request).await;

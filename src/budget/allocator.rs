@@ -9,7 +9,7 @@ use mimalloc::MiMalloc;
 /// Far from both ends, since a thread may also free what others took.
 const UNLIMITED: isize = isize::MAX / 2;
 /// Only the arrays of a large input reach this size.
-const LARGE_BLOCK: usize = 4 << 20;
+const LARGE_BLOCK: usize = 8 << 20;
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;

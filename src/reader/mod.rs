@@ -254,14 +254,26 @@ impl Reader {
         view: &ViewOptions,
         context: &RequestContext,
     ) -> Result<(CheckedPage, bool), ReadError> {
-        let (key, cache, caller) = (Key::new(target, &options.load), options.cache, context.caller());
-        if let Some(page) = self.cache.fresh(&key, cache, caller).await {
-            return Ok((CheckedPage::from_cache(page, caller), true));
+        let key = Key::new(target, &options.load);
+        match self.cache.fresh(&key, options.cache, context.caller()).await {
+            Some(page) => Ok((CheckedPage::from_cache(page, context.caller()), true)),
+            None => Ok((Box::pin(self.load_shared(key, options, view, context)).await?, false)),
         }
+    }
+
+    /// Joins a load of the same page that is under way, where the options allow it.
+    async fn load_shared(
+        self: &Arc<Self>,
+        key: Key,
+        options: &ReadOptions,
+        view: &ViewOptions,
+        context: &RequestContext,
+    ) -> Result<CheckedPage, ReadError> {
+        let (cache, caller) = (options.cache, context.caller());
         let may_store = !cache.do_not_store && !options.load.is_personal();
         let may_join =
             may_store && !cache.no_cache && cache.max_age != Some(Duration::ZERO) && view.page_number.is_none();
-        let stale = self.cache.newest(&key, caller).filter(|_| !cache.no_cache);
+        let stale = self.cache.get(&key, caller).filter(|_| !cache.no_cache);
         // Whichever caller drives a shared load, it stays the work of the one who began it.
         let start = || self.clone().load(key.clone(), stale.clone(), view.clone(), may_store, context.clone()).boxed();
         if may_join {
@@ -276,10 +288,10 @@ impl Reader {
                 Ok(checked)
                     if checked.page.cache_policy.audience != Audience::Anyone
                         && checked.loaded_by.key != caller.key => {}
-                outcome => return Ok((outcome?, false)),
+                outcome => return outcome,
             }
         }
-        Ok((start().await?, false))
+        start().await
     }
 
     async fn load(

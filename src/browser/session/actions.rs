@@ -130,7 +130,8 @@ impl SessionTab {
 
     async fn click_on(&self, key: &str, clicks: u32) -> Result<String, SessionError> {
         until_ready(async || {
-            let (at, frame) = self.aim(key, ClickPoint { needs_enabled: true, will_click: true, ..ClickPoint::default() }).await?;
+            let (at, frame) =
+                self.aim(key, ClickPoint { needs_enabled: true, will_click: true, ..ClickPoint::default() }).await?;
             let press = |clicks| [Input::MouseDown { at, clicks, may_drag: false }, Input::MouseUp { at, clicks }];
             let inputs: Vec<Input> = [hover_at(at)].into_iter().chain((1..=clicks).flat_map(press)).collect();
             self.input(inputs).await?;

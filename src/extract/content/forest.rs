@@ -5,7 +5,7 @@ use super::row::Row;
 pub const DEPTH: usize = 6;
 const LEAVES: usize = 1 << DEPTH;
 /// Rows go down a tree together, so that the processor overlaps their loads.
-const BATCH: usize = 16;
+const BATCH: usize = 8;
 
 /// A complete tree: node `n` has children `2n` and `2n + 1`, and the root is 1.
 #[derive(Clone)]
@@ -23,6 +23,8 @@ impl Forest {
         let mut sums = vec![0.0_f32; rows.len()];
         for (rows, sums) in rows.chunks(BATCH).zip(sums.chunks_mut(BATCH)) {
             crate::budget::checkpoint();
+            // A batch of fixed length lets the loop be unrolled.
+            let rows: [&Row; BATCH] = std::array::from_fn(|index| &rows[index.min(rows.len() - 1)]);
             for tree in &self.0 {
                 let mut nodes = [1; BATCH];
                 for _ in 0..DEPTH {

@@ -13,7 +13,7 @@ use crate::extract::VisiblePage;
 
 /// A row is many times the size of its block's markup. So those of a page with more blocks are made again for the
 /// second round, and not kept.
-const ROWS_AT_ONCE: usize = 4_096;
+const ROWS_AT_ONCE: usize = 8_192;
 
 pub fn probability(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())

@@ -69,17 +69,16 @@ impl Cache {
         self.pages.weighted_size() + self.copies.weighted_size()
     }
 
-    /// The newest page in this process that `caller` may have, fresh or not.
-    pub fn newest(&self, key: &Key, caller: Caller) -> Option<Arc<Page>> {
-        let pages = self.pages.get(key).into_iter().chain(self.pages.get(&key.private_to(caller)));
-        pages.max_by_key(|page| page.fetched_at)
+    /// The page in this process that `caller` may have, fresh or not.
+    pub fn get(&self, key: &Key, caller: Caller) -> Option<Arc<Page>> {
+        self.pages.get(key).or_else(|| self.pages.get(&key.private_to(caller)))
     }
 
     pub async fn fresh(&self, key: &Key, options: CacheOptions, caller: Caller) -> Option<Arc<Page>> {
         if options.no_cache || key.options.is_personal() {
             return None;
         }
-        let own = self.newest(key, caller);
+        let own = self.get(key, caller);
         if own.as_ref().is_some_and(|page| is_fresh(page, options.max_age)) {
             return own;
         }
@@ -91,6 +90,10 @@ impl Cache {
 
     /// Stores the page for whoever its target allows, and returns whether that is anyone at all.
     pub async fn store(&self, key: &Key, page: &Arc<Page>, caller: Caller) -> bool {
+        // A page that is no longer for everyone must not live on in an older copy.
+        if page.cache_policy.audience != Audience::Anyone {
+            self.pages.invalidate(key);
+        }
         match page.cache_policy.audience {
             Audience::Nobody => return false,
             Audience::Owner => self.pages.insert(key.private_to(caller), page.clone()),
