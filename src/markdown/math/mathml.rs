@@ -4,7 +4,9 @@ use super::tex::{self, join, symbols};
 use crate::dom::Node;
 
 pub fn to_tex(node: Node) -> String {
-    let parts: Vec<String> = node.child_elements().map(to_tex).collect();
+    // A token is read as text. Converting its children too would repeat that work at every level of nested tokens.
+    let is_token = matches!(node.name(), "mi" | "mn" | "mo" | "mtext" | "ms");
+    let parts: Vec<String> = if is_token { Vec::new() } else { node.child_elements().map(to_tex).collect() };
     let part = |index: usize| parts.get(index).map_or("", String::as_str);
     match node.name() {
         "mi" | "mn" | "mo" => token(node),
