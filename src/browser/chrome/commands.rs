@@ -49,6 +49,8 @@ pub(super) use incoming;
 
 commands! {
     "Browser.getVersion" GetVersion {} -> Version;
+    "Browser.getWindowForTarget" GetWindowForTarget {} -> Window;
+    "Browser.setWindowBounds" SetWindowBounds { window_id: i64, bounds: WindowSize };
     "Browser.grantPermissions" GrantPermissions<'a> { permissions: &'a [&'a str], browser_context_id: &'a str };
     "Browser.setDownloadBehavior" SetDownloadBehavior<'a> { behavior: &'a str, browser_context_id: &'a str };
     "SystemInfo.getProcessInfo" GetProcessInfo {} -> Processes;
@@ -160,6 +162,12 @@ impl EnableNetwork {
     pub fn lightly() -> Self {
         Self { max_post_data_size: 16 << 10, ..Self::default() }
     }
+}
+
+#[derive(Default, Serialize)]
+pub struct WindowSize {
+    pub width: u32,
+    pub height: u32,
 }
 
 #[derive(Serialize)]
@@ -286,6 +294,7 @@ incoming! {
     CallFrame { url: String, line_number: i64, column_number: i64 }
     BoxModel { model: Boxes }
     Boxes { content: [f64; 8] }
+    Window { window_id: i64 }
     FrameOwner { backend_node_id: i64 }
     NodeAtLocation { frame_id: String }
     ResolvedNode { object: RemoteObject }

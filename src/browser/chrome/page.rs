@@ -36,6 +36,8 @@ const UNRESPONSIVE_AFTER: Duration = Duration::from_millis(250);
 const MAX_TASKS_AT_ONE_TIME: u32 = 1_000;
 const MAX_PICTURE_WIDTH: f64 = 4_096.0;
 const MAX_PICTURE_HEIGHT: f64 = 16_384.0;
+/// Enough for the toolbars and a part of the page. The viewport has a size of its own.
+const DRAWN_WINDOW: cdp::WindowSize = cdp::WindowSize { width: 800, height: 600 };
 const CHUNK_BYTES: usize = 1 << 20;
 
 pub struct ChromePage {
@@ -135,6 +137,12 @@ impl ChromePage {
         if viewport.has_touch {
             self.session.send(cdp::EmulateTouch { enabled: true });
         }
+    }
+
+    /// Full Chromium draws nothing in a window that is smaller than its toolbars, so a picture would never come.
+    pub async fn enlarge_window(&self) -> Result<()> {
+        let window_id = self.session.call(cdp::GetWindowForTarget {}).await?.window_id;
+        self.session.call(cdp::SetWindowBounds { window_id, bounds: DRAWN_WINDOW }).await.map(drop)
     }
 
     /// Runs `source` among the page's own scripts, at the start of each document. Returns Chrome's id for it.

@@ -59,6 +59,9 @@ async fn prepare(read_tab: &ReadTab, job: &RenderJob<'_>) -> Result<()> {
         page.present_as(identity);
     }
     let viewport = options.viewport.unwrap_or_default();
+    if options.pictures.any() {
+        page.enlarge_window().await?;
+    }
     if options.viewport.is_some() || options.pictures.any() {
         tab.page.resize(&viewport);
     }
