@@ -1,5 +1,5 @@
 # Both must be the same Debian release, so that the binary finds its C library.
-ARG BUILD_IMAGE=docker.io/library/rust:1.95-slim-trixie
+ARG BUILD_IMAGE=docker.io/library/rust:1.100-slim-trixie
 ARG RUN_IMAGE=docker.io/library/debian:trixie-slim
 
 FROM ${BUILD_IMAGE} AS build

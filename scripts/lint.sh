@@ -4,8 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools=target/lint
-python_tools=(ruff==0.17.8 mypy==2.5.0)
-node_tools=(eslint@9.39.5 @eslint/js@9.39.5 globals@17.16.0 typescript@5.9.3)
+python_tools=(ruff==0.17.9 mypy==2.5.0)
+node_tools=(eslint@10.18.0 @eslint/js@10.0.1 globals@17.16.0 typescript@7.1.2)
 
 # each PATHSPEC... -- COMMAND...: runs the command on the matching files, committed or not.
 each() {

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs the official MCP clients and conformance suite against a built Lectern: tests/clients/mcp.sh [PROGRAM]
-# The suite needs Node 22 or later on PATH.
+# The suite needs Node.js 26 on PATH.
 set -eu
 
 here=$(dirname "$0")

@@ -125,6 +125,10 @@ impl Element for Node<'_> {
         self.following().take_while(|_| self.dom.take_step()).find(|node| node.is_element())
     }
 
+    fn first_element_child_in_shadow_tree(&self) -> Option<Self> {
+        None
+    }
+
     fn first_element_child(&self) -> Option<Self> {
         self.all_children().find(|node| node.is_element())
     }
