@@ -26,6 +26,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             "author": page.metadata.author,
             "published": page.metadata.published,
             "language": page.metadata.language,
+            "verdict": page.verdict,
+            "missing": page.missing,
+            "isBotWall": page.is_bot_wall,
             "content": page.content,
             "decisions": page.decisions,
         });

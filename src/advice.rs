@@ -14,6 +14,7 @@ pub enum Advice {
     LongerTimeout,
     SkipBrowser,
     UseBrowser,
+    UseBrowserTools,
     WaitForNetwork,
     SendLogin,
     SendConsent,
@@ -37,6 +38,11 @@ impl Advice {
                 "X-Engine: browser always renders it.",
                 "--engine browser always renders it.",
                 "browser_navigate opens it.",
+            ],
+            Self::UseBrowserTools => [
+                "The browser tools can reach the rest.",
+                "The browser tools of `lectern mcp` can reach the rest.",
+                "Open it with browser_navigate for the rest.",
             ],
             Self::WaitForNetwork => [
                 "X-Respond-Timing: network-idle waits for it.",

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::advice::{Advice, Interface};
+use crate::missing::{Kind, Missing};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -17,12 +18,15 @@ pub enum Warning {
     BrokenOff,
     /// With how many were read.
     TooManyFrames(usize),
-    Endless,
+    Missing(Missing),
     Cropped,
     /// With why Chrome could not be used.
     NotRendered(String),
     LoginWall,
     ConsentWall,
+    Unavailable,
+    /// Rendering lost the page, so this is what the server sent.
+    ScriptsFailed,
     Empty,
     Truncated {
         percent: usize,
@@ -36,6 +40,21 @@ pub enum Warning {
 }
 
 impl Warning {
+    /// The entry for `data.missing`, if it says that content is missing.
+    pub fn missing(&self, interface: Interface) -> Option<Missing> {
+        match self {
+            Self::Missing(missing) => Some(missing.clone()),
+            Self::Unfinished
+            | Self::Placeholders
+            | Self::SelectorMissing
+            | Self::FailedPart
+            | Self::FrameMissing
+            | Self::BrokenOff
+            | Self::NotRendered(_) => Some(Missing { kind: Kind::Request, message: self.text(interface)? }),
+            _ => None,
+        }
+    }
+
     /// `None` where the interface has a field that says the same.
     pub fn text(&self, interface: Interface) -> Option<String> {
         let (message, advice): (&str, &[Advice]) = match self {
@@ -56,11 +75,23 @@ impl Warning {
             Self::TooManyFrames(most) => {
                 (&format!("The page has more than {most} frames. The later ones leave only their URLs."), &[])
             }
-            Self::Endless => ("The page loads more on every scroll; only its first loads were read.", &[]),
+            Self::Missing(Missing { kind, message }) => {
+                let advice: &[Advice] = match kind {
+                    Kind::Picture => &[Advice::LookAtScreenshot],
+                    _ => &[Advice::UseBrowserTools],
+                };
+                (&format!("{} This is partial.", message), advice)
+            }
             Self::Cropped => ("The page goes on below the edge of the picture.", &[]),
             Self::NotRendered(cause) => (&format!("This page needs rendering, so this is partial. {cause}"), &[]),
-            Self::LoginWall => ("The page is a login wall.", &[Advice::SendLogin]),
+            Self::LoginWall => {
+                ("The page is a login wall or a paywall, so its content is missing or cut.", &[Advice::SendLogin])
+            }
             Self::ConsentWall => ("The page is a consent wall.", &[Advice::SendConsent]),
+            Self::Unavailable => {
+                ("The page is a not-found, error or maintenance screen. Check the address, or try again later.", &[])
+            }
+            Self::ScriptsFailed => ("The page's scripts failed, so this is the page as its server sent it.", &[]),
             Self::Empty => ("The page is empty. Check the address.", &[Advice::LookAtScreenshot]),
             Self::Truncated { percent, cursor } => {
                 let option = match interface {

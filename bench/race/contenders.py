@@ -40,8 +40,8 @@ class Contender:
         self.thread.expiry, self.thread.headers = time.monotonic() + 2, response.headers
         return answer if response.status < 300 else b""
 
-    def read(self, url: str, engine: str) -> bytes:
-        """An uncached read. `engine` is one of Lectern's; a peer renders for any but `direct`."""
+    def read(self, url: str, engine: str, timeout: int | None = 100) -> bytes:
+        """An uncached read. `engine` is one of Lectern's; a peer renders for any but `direct`, and keeps its own timeout."""
         raise NotImplementedError
 
     def markdown(self, answer: bytes) -> str:
@@ -55,8 +55,8 @@ def data(answer: bytes) -> dict[str, Any]:
 class Lectern(Contender):
     name = "Lectern"
 
-    def read(self, url: str, engine: str) -> bytes:
-        uncached = {"X-No-Cache": "1", "DNT": "1", "X-Timeout": "100"}
+    def read(self, url: str, engine: str, timeout: int | None = 100) -> bytes:
+        uncached = {"X-No-Cache": "1", "DNT": "1"} | ({"X-Timeout": str(timeout)} if timeout else {})
         return self.send(f"/r/{url}", {"Accept": "application/json", "X-Engine": engine, **uncached})
 
     def markdown(self, answer: bytes) -> str:
@@ -66,7 +66,7 @@ class Lectern(Contender):
 class FastCrw(Contender):
     name = "fastCRW"
 
-    def read(self, url: str, engine: str) -> bytes:
+    def read(self, url: str, engine: str, timeout: int | None = 100) -> bytes:
         order = {
             "url": url,
             "formats": ["markdown"],
@@ -83,7 +83,7 @@ class FastCrw(Contender):
 class Crawl4Ai(Contender):
     name = "Crawl4AI"
 
-    def read(self, url: str, engine: str) -> bytes:
+    def read(self, url: str, engine: str, timeout: int | None = 100) -> bytes:
         return self.send(f"/{url}")
 
 

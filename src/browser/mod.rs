@@ -3,6 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `read`, `session` | The two users of a tab |
+//! | `explore` | Scrolls a read's page and opens what is closed |
 //! | `wait` | When a page has finished loading, or an action has had its effect |
 //! | `tab` | One page: its events, its state, and the policy for its requests and dialogs |
 //! | `driver` | What a browser must offer, whatever its protocol |
@@ -11,6 +12,7 @@
 mod chrome;
 mod driver;
 mod error;
+mod explore;
 mod read;
 pub mod session;
 mod settings;

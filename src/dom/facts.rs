@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Deserializer};
 
+use crate::missing;
 use crate::text::without_invisible;
 
 /// Our snapshot script reports these separately from the attributes, so a page cannot forge them.
@@ -16,6 +17,13 @@ pub struct Facts {
     pub tiny_frame: bool,
     /// Something other than an ancestor's background is painted behind its text.
     pub backdrop: bool,
+    /// Content is known to be missing here.
+    pub gap: Option<missing::Kind>,
+    /// Exploring opened it, or collected its rows.
+    pub explored: bool,
+    /// Exploring found its content under the tab or the billing period of this name.
+    #[serde(deserialize_with = "visible_text")]
+    pub pane_label: Option<String>,
 
     // Only the snapshots of a session have the rest.
     /// Identifies the element for as long as its document lives.

@@ -1,6 +1,7 @@
 //! Bot walls: challenges, CAPTCHAs and block pages, whatever status they were served with.
 
 use crate::dom::{Dom, Node};
+use crate::phrases::Phrase;
 use crate::text::{one_line, pattern};
 
 /// One sign is enough on a page of this many words, two on a longer one, and the longest need more than wording.
@@ -49,18 +50,11 @@ fn has_other_business(dom: &Dom) -> bool {
 }
 
 fn is_wall_title(title: &str) -> bool {
-    let titles = pattern!(
-        r"(?i)^(?:just a moment|one moment, please|one more step|attention required|access denied|access to this page has been denied|access blocked|(?:sorry, )?you have been blocked|request (?:rejected|blocked)|pardon our interruption|robot check|robot or human|are you (?:a )?(?:robot|human)|(?:human|bot|security) (?:verification|check)|verification required|(?:client|robot) challenge(?: screen)?|checking your browser|(?:radware bot manager |bot )?captcha|ddos-guard|vercel security checkpoint|sucuri website firewall|making sure you.re not a bot|un instant|nur einen moment|un momento|вы не робот|(?:百度)?安全验证)\W*(?:$|[-|–] )"
-    );
-    titles.is_match(title)
+    Phrase::RobotTitle.is(pattern!(r"\W[-|–] ").split(title).next().unwrap_or(""))
 }
 
-/// An article about bot walls puts their phrases in quotation marks. A real wall does not.
 fn makes_demand(text: &str) -> bool {
-    let demands = pattern!(
-        r"(?i)checking (?:your browser|if the site connection)|(?:verify|verifying|confirm|prove|verifies) (?:that )?you(?: are|.re) (?:a |not a )?(?:human|robot|bot)|performing security verification|your request (?:has been|was) blocked|detected automated|(?:mak(?:e|ing) sure|let us know) (?:that )?you(?:.re| are) not a (?:ro)?bot|enable javascript and cookies to continue|unusual (?:traffic|activity) from your|press (?:&|and) hold to confirm|you(?: have|.ve) been blocked|(?:complete|solve) the (?:security check|captcha|challenge below)|(?:enter|type) the characters you see|enable js and disable any ad ?blocker|made us think (?:that )?you (?:were|are) a bot|(?:we.re|we are) verifying your browser|your request is being verified|the requested url was rejected|you don.t have permission to access .{0,200} on this server"
-    );
-    demands.find_iter(text).any(|found| !text[..found.start()].trim_end().ends_with(['"', '“', '‘', '\'', '«']))
+    Phrase::RobotCheck.is_said_in(text)
 }
 
 /// The number by which a firewall's operator finds the request.

@@ -4,15 +4,19 @@ mod cause;
 mod challenge;
 mod clutter;
 pub mod content;
+mod continuation;
 mod error;
 mod furniture;
+mod gaps;
 mod hidden;
 mod metadata;
 mod options;
 mod overlays;
 mod panes;
+mod paywall;
 mod removed;
 mod reveal;
+mod screens;
 mod selectors;
 mod style;
 mod summaries;
@@ -33,9 +37,11 @@ pub use verdict::Verdict;
 pub use visible::VisiblePage;
 
 use self::content::Model;
+use self::gaps::Gaps;
 use self::selectors::{remove_selected, targets};
 use crate::dom::{Dom, Node};
 use crate::markdown::{self, Notes};
+use crate::missing::Missing;
 
 #[derive(Debug, Default)]
 pub struct Extracted {
@@ -46,9 +52,13 @@ pub struct Extracted {
     pub numbered_links: Vec<(String, String)>,
     pub images: Vec<PageImage>,
     pub removed: Removed,
+    /// It does not take `missing` into account.
     pub verdict: Verdict,
+    pub missing: Vec<Missing>,
     /// The page is a challenge for robots, not the page that was asked for.
     pub is_bot_wall: bool,
+    /// It is `unavailable` because something broke, and not because there is no such page.
+    pub is_error_screen: bool,
     pub decisions: Vec<Decision>,
 }
 
@@ -58,15 +68,27 @@ pub fn extract(dom: &Dom, url: &Url, options: &Options) -> Result<Extracted, Ext
 
 pub fn extract_with(dom: &Dom, url: &Url, options: &Options, model: &Model) -> Result<Extracted, ExtractError> {
     let mut page = VisiblePage::of(dom, url, options)?;
-    let (verdict, is_bot_wall) = verdict::judge(&page);
+    let verdict::Judgement { verdict, is_bot_wall, is_error_screen } = verdict::judge(&page);
     let roots = targets(dom, options)?;
     let links = summaries::links(&roots, &page.base);
     let all_images = summaries::images(&roots, &page.base);
 
+    let gaps = Gaps::find(dom);
     let mut decisions = Vec::new();
     if options.scope == Scope::MainContent && options.target_selectors.is_empty() {
+        let next_page = continuation::unlabelled(dom, url, &page.base);
         decisions = content::keep_main(&mut page, model, options.explain);
+        let is_linked = |next: &Url| {
+            dom.root().descendants().any(|it| {
+                it.name() == "a"
+                    && it.has_text()
+                    && continuation::leads_on(it)
+                    && it.attr("href").and_then(|href| markdown::address::link(href, &page.base)).as_ref() == Some(next)
+            })
+        };
+        page.notes.next_page = next_page.filter(|next| !is_linked(next));
     }
+    let missing = gaps.missing_from(&roots);
     let title = if options.style.plain { "" } else { &page.metadata.title };
     if !title.is_empty() {
         metadata::title_heading(dom, title).into_iter().for_each(Node::remove);
@@ -80,7 +102,9 @@ pub fn extract_with(dom: &Dom, url: &Url, options: &Options, model: &Model) -> R
         removed: page.removed,
         links,
         verdict,
+        missing,
         is_bot_wall,
+        is_error_screen,
         decisions,
     })
 }

@@ -3,6 +3,7 @@
 use super::Removed;
 use super::clutter::{each_element, text_size};
 use crate::dom::{Dom, Node};
+use crate::phrases::Phrase;
 use crate::text::pattern;
 
 /// Returns whether the page showed a banner.
@@ -42,7 +43,6 @@ pub fn remove(dom: &Dom, removed: &mut Removed) -> bool {
 }
 
 fn is_banner(node: Node, is_named: bool, is_dialog: bool) -> bool {
-    let subject = pattern!(r"(?i)cookie|consent|einwillig|datenschutz|куки|クッキー|쿠키|partners|privacy");
     let text = format!("{} {}", node.attr("aria-label").unwrap_or(""), node.text_up_to(4_000));
     let floats = is_dialog || node.layout().fixed;
     let in_content =
@@ -62,11 +62,11 @@ fn is_banner(node: Node, is_named: bool, is_dialog: bool) -> bool {
     }
     let is_short = text.len() < 1_500;
     if !is_named {
-        return asks && (is_dialog || is_short) && subject.is_match(&text);
+        return asks && (is_dialog || is_short) && Phrase::Privacy.is_in(&text);
     }
     let has_control = || node.descendants().any(|it| matches!(it.name(), "button" | "iframe"));
     let is_bar = || node.is_named(bar_names()) && is_short;
-    (asks && (!in_content || subject.is_match(&text)))
+    (asks && (!in_content || Phrase::Privacy.is_in(&text)))
         || (!in_content
             && is_cookie_notice(&text)
             && (floats
@@ -107,18 +107,14 @@ fn is_section(node: Node) -> bool {
 
 /// The word alone is not enough: a bakery has cookies too.
 pub fn is_cookie_notice(text: &str) -> bool {
-    let notice = pattern!(
-        r"(?i)(?:\bus(?:e|es|ing)|\bof|verwende[nt]|nutz(?:t|en)|utili[sz]\w+|gebruik\w*)(?: \w+){0,2} cookies|cookies? (?:policy|settings|preferences|notice)|consent"
-    );
-    notice.is_match(text)
+    Phrase::CookieNotice.is_in(text)
 }
 
 pub fn is_consent_button(node: Node) -> bool {
-    let answers = pattern!(
-        r"(?i)^(?:yes,? )?(?:i )?(?:(?:accept|agree|allow|consent|reject|refuse|decline|got it|ok|okay|understand|alle|alles|tout)\b|accepte[rn]|akzeptier|zustimm|einverstanden|ablehn|j.accepte|acept|accett|aceit|akkoord|godkänn|принять|同意|接受|동의)"
-    );
     match node.name() {
-        "input" => node.attr("value").is_some_and(|label| answers.is_match(label)),
-        name => (matches!(name, "button" | "a") || node.role() == "button") && answers.is_match(&node.text_up_to(40)),
+        "input" => node.attr("value").is_some_and(|label| Phrase::Accept.begins(label)),
+        name => {
+            (matches!(name, "button" | "a") || node.role() == "button") && Phrase::Accept.begins(&node.text_up_to(40))
+        }
     }
 }

@@ -14,11 +14,16 @@ pub fn label(dom: &Dom, controls: &Controls, notes: &mut Notes) {
     let mut tabs = Vec::new();
     let mut priced = Vec::new();
     for node in dom.root().descendants().filter(|node| node.is_element()) {
+        if let Some(label) = node.facts().pane_label.clone().filter(|_| node.has_text()) {
+            name(node, label, notes);
+        }
         by_position.extend(pair_by_position(node).into_iter().flatten().map(|(pane, tab)| (pane.id(), tab)));
         let tab = controls.control_of(node).filter(|control| is_tab(*control, node));
         let tab = tab.or(by_position.remove(&node.id())).map(|tab| (tab, tab.text_up_to(LONGEST_LABEL)));
         let tab = tab.filter(|(_, label)| (1..=LONGEST_LABEL).contains(&label.len()) && node.has_text());
-        if let Some(period) = controls.period_of(node).filter(|_| has_price(node)) {
+        let is_explored = || node.ancestors().take(4).any(|it| it.facts().pane_label.is_some());
+        let tab = tab.filter(|_| !is_explored());
+        if let Some(period) = controls.period_of(node).filter(|_| has_price(node) && !is_explored()) {
             priced.push((node, period, tab.is_some()));
         }
         if let Some((tab, label)) = tab {

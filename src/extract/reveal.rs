@@ -9,12 +9,14 @@ use foldhash::{HashMap, HashMapExt};
 use super::cause::{Cause, causes};
 use super::style::{Flag, Style, Styles};
 use crate::dom::{Dom, Node};
+use crate::phrases::Phrase;
 use crate::text::pattern;
 
 /// A hidden wrapper of this size is taken for the page itself, not for injected text.
 const FEWEST_BYTES_IN_A_PAGE: usize = 1_500;
 const FEWEST_NODES_IN_A_PAGE: usize = 200;
 const FEWEST_ROWS_IN_AN_ACCORDION: usize = 3;
+const MAX_SWITCHES: usize = 300;
 
 /// The visible controls of a page, and what they open.
 pub struct Controls<'a> {
@@ -32,8 +34,9 @@ pub struct Controls<'a> {
     first_title: Option<Node<'a>>,
     has_tabs: bool,
     has_scripts: bool,
-    offers_monthly: bool,
-    offers_yearly: bool,
+    /// The controls that could switch between billing periods, and whether they do.
+    switches: Vec<Node<'a>>,
+    offers_periods: OnceCell<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,8 +58,8 @@ impl<'a> Controls<'a> {
             first_title: dom.root().find("h1"),
             has_tabs: false,
             has_scripts: dom.all_elements().any(|node| node.name() == "script"),
-            offers_monthly: false,
-            offers_yearly: false,
+            switches: Vec::new(),
+            offers_periods: OnceCell::new(),
         };
         for node in dom.root().descendants().filter(|node| node.is_element()) {
             let style = &styles[node.id()];
@@ -92,14 +95,25 @@ impl<'a> Controls<'a> {
             }
         }
         if control.name() != "a" || control.attr("href").is_none_or(|href| href.starts_with('#')) {
-            // A toggle switch has no text of its own. Its labels are on either side of it.
-            let label = control.lineage().take(3).map(|it| it.text_up_to(80)).find(|text| !text.is_empty());
-            let label = label.filter(|label| label.len() < 80).unwrap_or_default();
-            let is_switch = control.role() == "switch" || matches!(control.name(), "label" | "input");
-            let yearly = pattern!("(?i-u)year|annual").is_match(&label);
-            self.offers_yearly |= yearly;
-            self.offers_monthly |= (yearly && is_switch) || pattern!("(?i-u)month").is_match(&label);
+            self.switches.push(control);
+            self.offers_periods.take();
         }
+    }
+
+    fn offers_periods(&self) -> bool {
+        *self.offers_periods.get_or_init(|| {
+            let (mut monthly, mut yearly) = (false, false);
+            for control in self.switches.iter().rev().take(MAX_SWITCHES) {
+                // A toggle switch has no text of its own. Its labels are on either side of it.
+                let label = control.lineage().take(3).map(|it| it.text_up_to(80)).find(|text| !text.is_empty());
+                let label = label.filter(|label| label.len() < 80).unwrap_or_default();
+                let is_switch = control.role() == "switch" || matches!(control.name(), "label" | "input");
+                let says_yearly = Phrase::Yearly.is_in(&label);
+                yearly |= says_yearly;
+                monthly |= (says_yearly && is_switch) || Phrase::Monthly.is_in(&label);
+            }
+            monthly && yearly
+        })
     }
 
     /// Whether an element that is hidden for this cause is content all the same.
@@ -173,17 +187,18 @@ impl<'a> Controls<'a> {
 
     /// The billing period whose prices an element holds, if the page has a switch between them.
     pub fn period_of(&self, node: Node) -> Option<Period> {
-        if !(self.offers_monthly && self.offers_yearly) || is_control(node) {
-            return None;
-        }
         let names =
             || node.attributes().filter(|(name, _)| matches!(*name, "class" | "id") || name.starts_with("data-"));
         let mentions = |word: &regex::Regex| names().any(|(name, value)| word.is_match(name) || word.is_match(value));
-        match (mentions(pattern!("(?i-u)month")), mentions(pattern!("(?i-u)year|annual"))) {
-            (true, false) => Some(Period::Monthly),
-            (false, true) => Some(Period::Yearly),
-            _ => None,
+        if self.offers_periods.get() == Some(&false) || !mentions(pattern!("(?i-u)month|year|annual")) {
+            return None;
         }
+        let period = match (mentions(pattern!("(?i-u)month")), mentions(pattern!("(?i-u)year|annual"))) {
+            (true, false) => Period::Monthly,
+            (false, true) => Period::Yearly,
+            _ => return None,
+        };
+        (!is_control(node) && self.offers_periods()).then_some(period)
     }
 
     /// Pages hide themselves until their scripts, fonts or experiments have loaded.
@@ -281,12 +296,36 @@ fn offers_more(control: Node) -> bool {
     is_control(control)
         && control.attr("href").is_none_or(|href| href == "#" || href.starts_with("javascript:"))
         && !control.has_attr("aria-controls")
-        && pattern!(r"(?i)^\W*(?:(?:read|show|see|view) (?:more|all|full|answer|solution|details)|more\W*$|expand)")
-            .is_match(&control.text_up_to(24))
+        && Phrase::More.is(&control.text_up_to(60))
+}
+
+/// One of several that are built alike, and that a slide show takes turns to show. A name alone makes no slide.
+fn is_slide(node: Node) -> bool {
+    let names = pattern!(r"(?i-u)(?:\b|_)(?:slide|swiper|carousel|slick|owl-|flickity)|(?-i:[a-z](?:Slide|Carousel))");
+    let is_named =
+        |it: Node| it.is_named(names) || it.attr("aria-roledescription").is_some_and(|it| names.is_match(it));
+    let is_like = |it: Node, test: &dyn Fn(Node) -> bool| {
+        it.preceding().take(8).chain(it.following().take(8)).any(|other| other.name() == it.name() && test(other))
+    };
+    let is_in_deck = |it: Node| {
+        let decks = pattern!(r"(?i-u)(?:\b|_)slides\b");
+        it.parent().is_some_and(|deck| {
+            deck.is_named(decks) || (deck.name() == it.name() && deck.parent().is_some_and(|it| it.is_named(decks)))
+        })
+    };
+    // A slide's caption is named too, and so is a show that hides until it starts.
+    let holds_slides = || node.child_elements().nth(1).is_some() || node.descendants().skip(1).take(8).any(is_named);
+    (is_named(node)
+        && (is_like(node, &is_named)
+            || node.ancestors().take(3).any(is_named)
+            || (node.name() != "p" && holds_slides())))
+        || (matches!(node.name(), "section" | "div" | "li" | "article" | "figure")
+            && is_in_deck(node)
+            && is_like(node, &|_| true))
 }
 
 fn comes_into_view(node: Node, cause: Cause, style: &Style) -> bool {
-    let is_slide = || node.is_named(pattern!(r"(?i-u)slide|swiper|carousel|slick|\bowl-|flickity"));
+    let is_slide = || is_slide(node);
     let is_animated = || {
         style.has_any(&[Flag::Transition, Flag::Animation, Flag::Transformed])
             || node.is_named(pattern!(r"(?i-u)animat|reveal|fade-?(?:in|up)|\bwow\b|elementor-invisible"))

@@ -46,6 +46,7 @@ impl Writer<'_> {
             "textarea" => self.code(node),
             "blockquote" => self.quote(node),
             _ if is_callout(node) => self.quote(node),
+            "table" if self.style.tables != Tables::Html && table::lends_head(node) => {}
             _ if table::holds_data(node) => self.table(node),
             _ => self.span(node),
         }
@@ -132,12 +133,16 @@ impl Writer<'_> {
             .find_map(|it| ["data-src", "data-lazy-src", "src", "data"].iter().find_map(|name| it.attr(name)));
         if let Some(url) = source.and_then(|source| address::link(source, self.base)).filter(|_| !self.style.plain) {
             let title = address::description(node.attr("title").unwrap_or(""));
-            let label = escape::label(if title.is_empty() { kind } else { &title });
-            if let Some(markup) = self.link_to(&url, &label) {
-                self.paragraph.space();
-                self.paragraph.push(&markup, Kind::Markup, 0, None);
-                self.paragraph.space();
-            }
+            self.bare_link(&url, if title.is_empty() { kind } else { &title });
+        }
+    }
+
+    /// A link whose label is no text of the page.
+    pub(super) fn bare_link(&mut self, url: &url::Url, label: &str) {
+        if let Some(markup) = self.link_to(url, &escape::label(label)) {
+            self.paragraph.space();
+            self.paragraph.push(&markup, Kind::Markup, 0, None);
+            self.paragraph.space();
         }
     }
 }

@@ -23,7 +23,7 @@ pub use code::{is_block as is_code_block, is_gutter_of, language as code_languag
 pub use math::{is_formula, repeats_formula};
 pub use notes::Notes;
 pub use style::{Images, Links, References, Style, Tables};
-pub use table::holds_data as is_data_table;
+pub use table::{holds_data as is_data_table, row_count};
 
 use self::demotion::Demotion;
 use self::output::Output;
@@ -59,6 +59,10 @@ pub fn write(dom: &Dom, roots: &[Node], title: &str, base: &Url, style: &Style, 
     writer.title(title);
     for root in roots {
         writer.node(*root);
+        writer.end_paragraph();
+    }
+    if let Some(url) = notes.next_page.as_ref().filter(|_| !style.plain) {
+        writer.bare_link(url, "Next page");
         writer.end_paragraph();
     }
     writer.link_definitions();

@@ -8,6 +8,8 @@ use crate::text::pattern;
 
 #[derive(Default)]
 pub struct Notes {
+    /// Where the content goes on, if no link in it says so.
+    pub next_page: Option<url::Url>,
     labels: HashMap<usize, String>,
     /// From a marker in the text to its note, both by id.
     markers: HashMap<usize, usize>,

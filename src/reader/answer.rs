@@ -60,9 +60,17 @@ pub fn compose(
 ) -> Result<Data, ReadError> {
     let main = &views.0[0].1;
     let other = |texts: &[String]| texts.iter().cloned().map(Warning::Other).collect::<Vec<_>>();
-    let data = describe(page, target, main, options);
+    let mut data = describe(page, target, main, options);
     let of_verdict = Vec::from_iter(verdict_warning(data.verdict).filter(|_| !page.is_partial));
-    let warnings = [other(&options.warnings), of_verdict, page.warnings.clone(), other(&main.warnings)].concat();
+    // A wall says all there is to say.
+    let is_wall = matches!(data.verdict, Verdict::Login | Verdict::Consent | Verdict::Unavailable);
+    let of_gaps = main.extracted.missing.iter().filter(|_| !is_wall).cloned().map(Warning::Missing).collect();
+    let warnings =
+        [other(&options.warnings), of_verdict, page.warnings.clone(), of_gaps, other(&main.warnings)].concat();
+    data.missing = warnings.iter().filter_map(|warning| warning.missing(options.interface)).collect();
+    if !data.missing.is_empty() {
+        data.verdict = Verdict::Partial;
+    }
     let mut answer = Answer { data, warnings, options };
     for (index, (form, view)) in views.0.iter().enumerate() {
         let text = match form {
@@ -197,6 +205,7 @@ fn verdict_warning(verdict: Verdict) -> Option<Warning> {
         Verdict::Partial => Some(Warning::Placeholders),
         Verdict::Login => Some(Warning::LoginWall),
         Verdict::Consent => Some(Warning::ConsentWall),
+        Verdict::Unavailable => Some(Warning::Unavailable),
         Verdict::Empty => Some(Warning::Empty),
     }
 }

@@ -12,6 +12,7 @@ use serde_json::{Map, Value};
 use super::page::Engine;
 use crate::extract::{Decision, Related, Removed, Verdict};
 use crate::markdown::escape;
+use crate::missing::Missing;
 use crate::paging::OutlineEntry;
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
@@ -75,6 +76,8 @@ pub struct Data {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub engine: Option<Engine>,
     pub verdict: Verdict,
+    /// What the page is known to have, and the answer lacks. Any entry makes the verdict `partial`.
+    pub missing: Vec<Missing>,
     pub removed: Removed,
     /// With `debug`: each block of the page.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -8,6 +8,7 @@ mod convert;
 mod cursor;
 mod data;
 mod error;
+mod fallback;
 mod fragment;
 mod links;
 mod load;
@@ -46,11 +47,11 @@ use self::page::Page;
 use self::view::ViewOptions;
 use crate::browser;
 use crate::egress::Egress;
-use crate::extract::Verdict;
 use crate::failure::Fault;
 use crate::fetch::Audience;
 use crate::limits::{Caller, RequestContext};
 use crate::metrics;
+use crate::warning::Warning;
 
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -304,8 +305,8 @@ impl Reader {
     ) -> Result<CheckedPage, ReadError> {
         let client = self.loader.client(&key.options, &context);
         let _permit = self.loader.admit(&client).await?;
-        let page = self.loader.load(&client, &key.target, stale.as_deref()).await?;
-        let (url, was_plain) = (page.url.clone(), page.engine() == Engine::Direct);
+        let mut page = self.loader.load(&client, &key.target, stale.as_deref()).await?;
+        let (url, was_plain, sent) = (page.url.clone(), page.engine() == Engine::Direct, page.sent.take());
         let mut checked = match (self.converter.check(page, &view, &context).await, url) {
             // The wall may have been meant only for clients that are not browsers.
             (Err(ReadError::BotWall(status)), Some(url))
@@ -313,12 +314,12 @@ impl Reader {
             {
                 self.converter.check(client.render(&url).await?, &view, &context).await?
             }
-            (checked, _) => checked?,
+            (checked, _) => fallback::best_of(checked?, sent, &self.converter, &context).await?,
         };
-        let is_ok = checked.view.as_ref().is_some_and(|(_, view)| view.extracted.verdict == Verdict::Ok);
         if may_store
-            && is_ok
+            && checked.view.as_ref().is_some_and(|(_, view)| view.is_final())
             && !checked.page.is_partial
+            && !checked.page.warnings.contains(&Warning::ScriptsFailed)
             && self.cache.store(&key, &checked.page, context.caller()).await
         {
             self.converter.keep_views(&mut checked);

@@ -31,6 +31,14 @@ pub enum Engine {
 /// Random, so that a cursor that holds one is a key to that copy of the page.
 pub type PageId = [u8; 16];
 
+/// The markup that a page was rendered from.
+#[derive(Clone)]
+pub struct Sent {
+    pub html: String,
+    /// A script threw an error, or did not load.
+    pub has_script_failure: bool,
+}
+
 #[derive(Clone)]
 pub struct Page {
     pub id: PageId,
@@ -54,6 +62,8 @@ pub struct Page {
     pub requests: RequestLog,
     /// Its view with no options, if loading it took one.
     pub usual_view: Option<Arc<View>>,
+    /// Kept only until the page has been checked.
+    pub sent: Option<Sent>,
 }
 
 impl Page {
@@ -75,6 +85,7 @@ impl Page {
             pageshot: None,
             requests: RequestLog::default(),
             usual_view: None,
+            sent: None,
         }
     }
 

@@ -8,7 +8,8 @@ use super::ReadError;
 use super::body::{Body, File};
 use crate::documents::{self, Document, Kind};
 use crate::dom::Dom;
-use crate::extract::{self, Extracted, Scope};
+use crate::extract::{self, Extracted, Scope, Verdict};
+use crate::missing;
 use crate::paging::{self, OutlineEntry, Structure, Syntax};
 use crate::text::pattern;
 
@@ -120,6 +121,12 @@ impl View {
         view.extracted.metadata.published = document.published;
         view.extracted.metadata.tags = document.metadata;
         Ok(Self { pages: document.pages, warnings: document.warnings, ..view })
+    }
+
+    /// Whether another load could not do better. A canvas would be a canvas again.
+    pub fn is_final(&self) -> bool {
+        self.extracted.verdict == Verdict::Ok
+            && self.extracted.missing.iter().all(|it| it.kind == missing::Kind::Picture)
     }
 
     pub fn text(&self) -> &str {

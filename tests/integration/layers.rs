@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["compute", "limits", "store"],
     &["egress"],
     &["tree", "paging", "documents", "extract", "markdown", "dom"],
-    &["metrics", "replica", "spelling", "text", "warning", "failure", "advice", "budget", "random", "sync"],
+    &["metrics", "replica", "spelling", "phrases", "text", "warning", "missing", "failure", "advice", "budget", "random", "sync"],
 ];
 
 fn library() -> Graph {

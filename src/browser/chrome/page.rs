@@ -145,6 +145,10 @@ impl ChromePage {
         self.session.call(cdp::SetWindowBounds { window_id, bounds: DRAWN_WINDOW }).await.map(drop)
     }
 
+    pub async fn bypass_service_workers(&self) -> Result<()> {
+        self.session.call(cdp::SetBypassServiceWorker { bypass: true }).await.map(drop)
+    }
+
     /// Runs `source` among the page's own scripts, at the start of each document. Returns Chrome's id for it.
     pub async fn add_script(&self, source: &str) -> Result<String> {
         Ok(self.session.call(cdp::AddScript { source, ..Default::default() }).await?.identifier)

@@ -30,6 +30,7 @@ pub struct RenderOptions {
     pub pictures: Pictures,
     pub wait_for: Vec<String>,
     pub waits_for_network: bool,
+    pub skips_exploring: bool,
     pub page_scripts: Vec<String>,
     pub frame_scripts: Vec<String>,
 }
@@ -72,6 +73,9 @@ pub struct RenderedPage {
     pub is_public: bool,
     /// Some of its content is known to be missing.
     pub is_partial: bool,
+    /// No script or refresh has led on from the page that was asked for.
+    pub is_first_document: bool,
+    pub has_script_failure: bool,
     pub warnings: Vec<Warning>,
     pub screenshot: Option<Picture>,
     pub pageshot: Option<Picture>,

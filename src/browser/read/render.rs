@@ -10,6 +10,7 @@ use super::job::{Pictures, RenderJob, Rendered, RenderedPage, Replay};
 use super::tab::ReadTab;
 use crate::browser::driver::{Area, Context, Cookie, Navigation, Realm, Response};
 use crate::browser::error::{BrowserError, Result};
+use crate::browser::explore::{Explorer, Plan};
 use crate::browser::tab::{self, End, MAX_FRAMES_READ, Policy, State, Tab};
 use crate::browser::wait::{Goal, Waiter};
 use crate::egress::Route;
@@ -24,7 +25,7 @@ pub async fn render(read_tab: &ReadTab, job: &RenderJob<'_>) -> Result<Rendered>
     let (tab, deadline) = (&read_tab.tab, job.context.deadline.min(Instant::now() + job.timeout));
     let read = async {
         prepare(read_tab, job).await?;
-        load(tab, job, deadline).await.map(|page| Rendered::Page(Box::new(page)))
+        load(read_tab, job, deadline).await.map(|page| Rendered::Page(Box::new(page)))
     };
     tokio::select! {
         biased;
@@ -109,8 +110,12 @@ fn responses(Replay { fetched, html, encoding }: Replay) -> Vec<Response> {
         .collect()
 }
 
-async fn load(tab: &Tab, job: &RenderJob<'_>, deadline: Instant) -> Result<RenderedPage> {
+async fn load(read_tab: &ReadTab, job: &RenderJob<'_>, deadline: Instant) -> Result<RenderedPage> {
+    let tab = &read_tab.tab;
     let mut waiter = Waiter::new(tab, Goal::Read { waits_for_network: job.options.waits_for_network });
+    let salvage_time = SALVAGE_TIME.min(deadline.saturating_duration_since(Instant::now()) / 4);
+    // Exploring may change the address, but the page is still the one that was asked for.
+    let mut settled_url = None;
     let finish = async {
         let navigation =
             tab.page.navigate(Navigation::To { url: job.url.as_str(), referer: job.identity.referer.as_deref() });
@@ -123,10 +128,11 @@ async fn load(tab: &Tab, job: &RenderJob<'_>, deadline: Instant) -> Result<Rende
             waiter.settle(tab.id(), &[]).await?;
             waiter.in_real_time(tab.evaluate::<IgnoredAny>(Realm::Main, script)).await?;
         }
-        waiter.settle(tab.id(), &job.options.wait_for).await
+        waiter.settle(tab.id(), &job.options.wait_for).await?;
+        settled_url = Some(tab.state.borrow().navigation.url.clone());
+        explore(read_tab, job, &mut waiter, deadline - 2 * salvage_time).await
     };
-    let give_up = deadline - SALVAGE_TIME.min(deadline.saturating_duration_since(Instant::now()) / 4);
-    match timeout_at(give_up, finish).await {
+    match timeout_at(deadline - salvage_time, finish).await {
         Ok(settled) => settled?,
         Err(_) if tab.state.borrow().navigation.documents == 0 => return Err(BrowserError::TimedOut),
         Err(_) => {
@@ -136,7 +142,36 @@ async fn load(tab: &Tab, job: &RenderJob<'_>, deadline: Instant) -> Result<Rende
             tab.page.interrupt(true).await;
         }
     }
-    take_page(tab, job, &waiter).await
+    let page = take_page(tab, job, &waiter).await?;
+    Ok(RenderedPage { url: settled_url.and_then(|url| Url::parse(&url).ok()).or(page.url), ..page })
+}
+
+async fn explore(read_tab: &ReadTab, job: &RenderJob<'_>, waiter: &mut Waiter<'_>, wind_up_at: Instant) -> Result<()> {
+    let ReadTab { tab, page, .. } = read_tab;
+    let mut frames = Explorer::frames(tab).await;
+    frames.extend(waiter.outcome.invites_exploring.then(|| tab.id().to_owned()));
+    if frames.is_empty() {
+        return Ok(());
+    }
+    let only_gets =
+        !job.identity.cookies.is_empty() || !job.identity.headers.is_empty() || job.url.password().is_some();
+    let presses = !job.options.skips_exploring;
+    if only_gets && presses {
+        // What a service worker sends on is not paused, so the policy would not see it.
+        page.bypass_service_workers().await?;
+    }
+    tab.change_policy(|policy| (policy.stays_on_page, policy.only_gets) = (true, only_gets && presses)).await?;
+    tab.update(|state| state.network.begin_action());
+    let document = tab.state.borrow().navigation.documents;
+    let mut explorer = Explorer::new(tab, Plan { presses, only_gets, wind_up_at });
+    for frame in &frames {
+        explorer.explore(frame).await?;
+    }
+    if explorer.has_acted() {
+        waiter.review().await?;
+    }
+    waiter.outcome.is_unfinished |= explorer.has_failed || tab.state.borrow().navigation.documents != document;
+    Ok(())
 }
 
 async fn take_page(tab: &Tab, job: &RenderJob<'_>, waiter: &Waiter<'_>) -> Result<RenderedPage> {
@@ -163,7 +198,6 @@ async fn take_page(tab: &Tab, job: &RenderJob<'_>, waiter: &Waiter<'_>) -> Resul
         (has_lost_frame, Warning::FrameMissing),
         (is_cut, Warning::BrokenOff),
         (frames.len() > MAX_FRAMES_READ, Warning::TooManyFrames(MAX_FRAMES_READ)),
-        (outcome.is_endless, Warning::Endless),
         (pageshot.as_ref().is_some_and(|picture| picture.is_cropped), Warning::Cropped),
     ];
     let replayed = job.replay.map(|replay| replay.fetched.cache_policy()).unwrap_or_default();
@@ -179,6 +213,8 @@ async fn take_page(tab: &Tab, job: &RenderJob<'_>, waiter: &Waiter<'_>) -> Resul
             || outcome.has_failed_part
             || has_lost_frame
             || is_cut,
+        is_first_document: state.navigation.documents == 1,
+        has_script_failure: outcome.has_thrown || state.network.failures().0,
         warnings: warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect(),
         screenshot,
         pageshot,

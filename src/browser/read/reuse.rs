@@ -30,8 +30,15 @@ pub struct ReuseKey {
 impl ReuseKey {
     /// `None` for a read that brings anything of its caller's into the tab, or whose origin is not yet known.
     pub fn of(job: &RenderJob) -> Option<Self> {
-        let RenderOptions { viewport, pictures, page_scripts, frame_scripts, wait_for: _, waits_for_network: _ } =
-            job.options;
+        let RenderOptions {
+            viewport,
+            pictures,
+            page_scripts,
+            frame_scripts,
+            wait_for: _,
+            waits_for_network: _,
+            skips_exploring: _,
+        } = job.options;
         let changes_tab = viewport.is_some() || pictures.any() || !page_scripts.is_empty() || !frame_scripts.is_empty();
         let is_anonymous = *job.identity == Identity::default() && job.route.proxy.is_none();
         let origin = job.replay?.fetched.last.url.origin().ascii_serialization();

@@ -15,7 +15,7 @@ mod snapshot;
 mod state;
 mod written_site;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use futures_util::stream::BoxStream;
 use serde::de::DeserializeOwned;
@@ -23,7 +23,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::task::AbortOnDropHandle;
 
 pub use self::journal::{LoggedMessage, LoggedRequest};
-pub use self::network::{OpenRequest, RequestLog};
+pub use self::network::{Failures, OpenRequest, RequestLog};
 pub use self::policy::{Credentials, Downloads, Policy};
 pub use self::snapshot::{MAX_FRAMES_READ, Snapshot, snapshot};
 pub use self::state::{End, State};
@@ -31,11 +31,17 @@ pub use self::written_site::{Confinement, Files, WrittenSite};
 use super::driver::{Event, Page, PageSetup, Realm};
 use super::error::{BrowserError, Result};
 use crate::egress::Gateway;
+use crate::phrases::{Phrase, Place, SEPARATORS};
 use crate::sync::Locked;
 
 const PENDING_WORK: &str = include_str!("scripts/work.js");
 const MAIN_SCRIPTS: [&str; 2] = [include_str!("scripts/hooks.js"), PENDING_WORK];
 const ISOLATED_SCRIPTS: [&str; 2] = [include_str!("scripts/probe.js"), include_str!("scripts/snapshot.js")];
+/// Makes the object on which our isolated scripts meet.
+static NAMESPACE: LazyLock<String> = LazyLock::new(|| {
+    let phrases = serde_json::json!({ "separators": SEPARATORS, "loading": Phrase::Loading.source(Place::Anywhere) });
+    format!("globalThis.lectern = {{ phrases: {phrases} }};\n")
+});
 
 pub struct Tab {
     pub page: Arc<dyn Page>,
@@ -59,7 +65,7 @@ impl Tab {
     /// Lets the page run, with the scripts that every tab has before those of `setup`.
     pub async fn start(&self, mut setup: PageSetup, policy: Policy) -> Result<()> {
         setup.main_scripts.splice(..0, MAIN_SCRIPTS);
-        setup.isolated_scripts.splice(..0, ISOLATED_SCRIPTS);
+        setup.isolated_scripts.splice(..0, [NAMESPACE.as_str()].into_iter().chain(ISOLATED_SCRIPTS));
         setup.worker_scripts.push(PENDING_WORK);
         tokio::try_join!(biased; self.set_policy(policy), self.page.start(&setup)).map(drop)
     }
@@ -72,6 +78,12 @@ impl Tab {
             self.state.send_modify(|state| state.filters = filters);
         }
         Ok(())
+    }
+
+    pub async fn change_policy(&self, change: impl FnOnce(&mut Policy)) -> Result<()> {
+        let mut policy = self.policy.locked().as_deref().cloned().unwrap_or_default();
+        change(&mut policy);
+        self.set_policy(policy).await
     }
 
     pub fn refuse_all_requests(&self) {

@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 use std::time::Duration;
 
 use http::{HeaderMap, header};
+use serde::Serialize;
 use tokio::time::Instant;
 use url::Url;
 
@@ -37,6 +38,19 @@ pub struct RequestLog {
     pub scripts: usize,
 }
 
+/// Counts requests for data that broke down or that we refused. A 404 is not one: many a feed ends with it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Failures {
+    pub own: usize,
+    pub all: usize,
+}
+
+impl Failures {
+    fn count(&mut self, is_of_own_site: bool) {
+        (self.own, self.all) = (self.own + usize::from(is_of_own_site), self.all + 1);
+    }
+}
+
 struct Tracked {
     started: Instant,
     last_message: Option<Instant>,
@@ -61,6 +75,7 @@ pub struct Network {
     pub arrivals: usize,
     /// What the site's own data allows a cache to do with the page.
     pub cache_policy: CachePolicy,
+    pub data_failures: Failures,
     page: Option<Url>,
     open: HashMap<String, Tracked>,
     times_asked: HashMap<u64, usize>,
@@ -94,6 +109,17 @@ impl Network {
             is_of_worker: it.is_of_worker,
         };
         awaited.map(view).collect()
+    }
+
+    /// Whether a request is open that began before the action. It is not waited for, but it would hold the clock.
+    pub fn has_earlier_requests(&self) -> bool {
+        !self.long_polls.is_empty() || self.open.values().any(|it| Some(it.started) < self.since)
+    }
+
+    pub(super) fn note_refusal(&mut self, url: &Url, kind: ResourceKind) {
+        if kind.is_data() {
+            self.data_failures.count(self.page.as_ref().is_some_and(|page| is_same_site(page, url)));
+        }
     }
 
     pub fn workers(&self) -> impl Iterator<Item = &String> {
@@ -142,6 +168,9 @@ impl Network {
                 if let Some(request) = self.open.get(id).filter(has_failed).filter(|_| self.failed.len() < MAX_TRACKED)
                 {
                     self.failed.insert(request.identity, request.is_of_own_site);
+                    if request.kind.is_data() {
+                        self.data_failures.count(request.is_of_own_site);
+                    }
                 }
                 self.end(id);
             }
@@ -229,6 +258,9 @@ impl Network {
             return;
         };
         request.has_status = true;
+        if request.kind.is_data() && (status >= 500 || status == 429) {
+            self.data_failures.count(request.is_of_own_site);
+        }
         // A page asks who is logged in, and is told that nobody is.
         if status < 400 || (request.kind.is_data() && matches!(status, 401 | 403)) {
             self.failed.remove(&request.identity);

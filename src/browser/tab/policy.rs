@@ -19,6 +19,10 @@ pub struct Policy {
     /// What a plain fetch has received. The first navigations get these, so that the target is not asked twice.
     pub replay: Vec<Response>,
     pub max_navigations: Option<usize>,
+    /// The tab keeps the document that it has.
+    pub stays_on_page: bool,
+    /// Requests of any other method are refused.
+    pub only_gets: bool,
     pub downloads: Downloads,
     pub written_site: Option<WrittenSite>,
     /// Every address gives an empty page, and no request leaves.
@@ -56,6 +60,7 @@ impl Policy {
         let with_headers = self.headers.iter().map(|(origin, _)| origin.clone());
         let origins = with_headers.chain(self.credentials.iter().map(|it| it.origin.origin()));
         let prefixes = origins.map(|origin| format!("{}/", origin.ascii_serialization()));
+        let prefixes = prefixes.chain(self.only_gets.then(String::new));
         kinds
             .chain(prefixes.chain(self.written_site.as_ref().map(|_| Files::url(""))).map(RequestFilter::UrlPrefix))
             .collect()

@@ -63,6 +63,11 @@ impl Handler {
             (_, Some(site)) if Files::holds(url) => return self.serve(request, url, site, policy).await,
             (ResourceKind::Image, _) if policy.skips_media => return fulfil("image/gif", PLACEHOLDER),
             (ResourceKind::Font | ResourceKind::Media, _) if policy.skips_media => return Ok(RequestAction::Abort),
+            _ if policy.stays_on_page && request.is_navigation => return Ok(RequestAction::Abort),
+            _ if policy.only_gets && request.method != "GET" => {
+                self.state.send_modify(|state| state.network.note_refusal(url, request.kind));
+                return Ok(RequestAction::Abort);
+            }
             _ if request.is_navigation => {
                 if let Some(replayed) = self.admit_navigation(request, url, policy).await? {
                     return Ok(RequestAction::Fulfil(replayed));

@@ -13,18 +13,17 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde::Serialize;
-use serde::de::IgnoredAny;
 use tokio::time::{Instant, sleep, timeout};
 
 use self::observation::{Observation, Probe, Work};
 pub use self::rules::{Goal, Outcome};
 use self::rules::{Step, Wait};
 use self::times::{
-    CLOCK_SLICE, LONGEST_CLOCK_RUN, LONGEST_SCROLL, PROBE_FAILURE_TIME, SHORTEST_PAUSE, TICK, WORKER_REPLY_TIME,
+    CLOCK_SLICE, LONGEST_CLOCK_RUN, PROBE_FAILURE_TIME, REQUEST_TIME, SHORTEST_PAUSE, TICK, WORKER_REPLY_TIME,
 };
 use super::driver::{Realm, VirtualClock};
 use super::error::{BrowserError, Result};
-use super::tab::Tab;
+use super::tab::{OpenRequest, Tab};
 
 /// A page has no use for more at once. Their requests are still waited for.
 const MAX_WORKERS_ASKED: usize = 32;
@@ -35,6 +34,7 @@ const MAX_WORKERS_ASKED: usize = 32;
 struct Question<'a> {
     selectors: &'a [String],
     needs_survey: bool,
+    skips_survey: bool,
     waits_for_timers: bool,
 }
 
@@ -49,7 +49,7 @@ pub struct Waiter<'a> {
 
 impl<'a> Waiter<'a> {
     pub fn new(tab: &'a Tab, goal: Goal) -> Self {
-        let clock = tab.page.virtual_clock().filter(|_| matches!(goal, Goal::Read { .. }));
+        let clock = tab.page.virtual_clock().filter(|_| !matches!(goal, Goal::Action { .. }));
         Self { tab, clock, goal, outcome: Outcome::UNFINISHED }
     }
 
@@ -69,6 +69,16 @@ impl<'a> Waiter<'a> {
             }
             (self.outcome, frame) = (Outcome::UNFINISHED, tab.id());
         }
+    }
+
+    /// Judges a settled page again, now that exploring has changed it.
+    pub async fn review(&mut self) -> Result<()> {
+        let wait = Wait::begin(self.goal, 0, 0).0;
+        let seen = observe(self.tab, self.tab.id(), &[], &wait, Instant::now()).await?;
+        let is_unanswered = |request: &OpenRequest| !request.is_socket && request.age >= REQUEST_TIME;
+        self.outcome.has_gap |= seen.requests.iter().any(is_unanswered);
+        self.outcome = self.outcome.in_view_of(&seen);
+        Ok(())
     }
 
     async fn settle_document(&mut self, mut frame: &str, document: usize, selectors: &[String]) -> Result<()> {
@@ -110,10 +120,6 @@ impl<'a> Waiter<'a> {
                 let arrivals = self.tab.state.borrow().network.arrivals;
                 let arrival = self.tab.wait_for(|state| (state.network.arrivals > arrivals).then_some(()));
                 self.in_real_time(async { Ok(timeout(time, arrival).await) }).await?.ok();
-            }
-            Step::Scroll => {
-                let scrolling = timeout(LONGEST_SCROLL, self.tab.measure::<IgnoredAny>("lectern.scroll()"));
-                self.in_real_time(async { scrolling.await.unwrap_or(Ok(IgnoredAny)) }).await?;
             }
         }
         Ok(())
@@ -159,7 +165,8 @@ async fn observe(tab: &Tab, frame: &str, selectors: &[String], wait: &Wait, star
     let of_workers = join_all(workers.iter().map(|worker| ask(&**worker))).await;
 
     let needs_survey = !tab.state.borrow().network.open().is_empty() || !workers.is_empty();
-    let question = Question { selectors, needs_survey, waits_for_timers: wait.waits_for_timers(started.elapsed()) };
+    let (skips_survey, waits_for_timers) = (wait.skips_survey(), wait.waits_for_timers(started.elapsed()));
+    let question = Question { selectors, needs_survey, skips_survey, waits_for_timers };
     let mut page: Probe =
         tab.evaluate(Realm::Isolated(frame), &format!("lectern.probe({})", serde_json::json!(question))).await?;
     for work in of_workers {
@@ -173,5 +180,15 @@ async fn observe(tab: &Tab, frame: &str, selectors: &[String], wait: &Wait, star
     page.work.pending += usize::from(network.workers().take(MAX_WORKERS_ASKED).count() > workers.len());
     let (has_failure, has_own_failure) = network.failures();
     let (requests, arrivals, has_workers) = (network.open(), network.arrivals, !workers.is_empty());
-    Ok(Observation { elapsed: started.elapsed(), page, requests, arrivals, has_workers, has_failure, has_own_failure })
+    let has_earlier_requests = network.has_earlier_requests();
+    Ok(Observation {
+        elapsed: started.elapsed(),
+        page,
+        requests,
+        has_earlier_requests,
+        arrivals,
+        has_workers,
+        has_failure,
+        has_own_failure,
+    })
 }

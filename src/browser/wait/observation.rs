@@ -12,6 +12,8 @@ pub struct Observation {
     pub elapsed: Duration,
     pub page: Probe,
     pub requests: Vec<OpenRequest>,
+    /// Some that began before the action are still open.
+    pub has_earlier_requests: bool,
     /// Counts the requests that have ended.
     pub arrivals: usize,
     pub has_workers: bool,
@@ -28,7 +30,7 @@ pub struct Probe {
     pub clock: f64,
     pub is_parsing: bool,
     pub is_loaded: bool,
-    /// An action's probe has it only where it can matter.
+    /// Only a read's probe always has it.
     pub content: Option<Content>,
     pub work: Work,
     pub action: Option<Effects>,
@@ -44,8 +46,10 @@ pub struct Content {
     pub has_empty_container_in_main: bool,
     pub lacks_selector: bool,
     pub will_refresh: bool,
-    /// It listens for scrolling, or asks for frames.
-    pub reacts_to_scroll: bool,
+    /// It has controls, or listens for scrolling or the pointer.
+    pub invites_exploring: bool,
+    /// One of its scripts has thrown an error that nothing caught.
+    pub has_thrown: bool,
 }
 
 /// What `work.js` counts, over the page and its workers.

@@ -12,9 +12,6 @@ use crate::browser::tab::OpenRequest;
 
 /// Fewer characters than this are a shell, not content.
 const THIN: usize = 150;
-/// A scroll that adds fewer characters than this has loaded nothing.
-const LEAST_GAIN: usize = 37;
-const MAX_SCROLL_LOADS: usize = 10;
 /// How often in a row an arrival that adds no text may move the horizon. Adverts go on arriving for ever.
 const MAX_IDLE_EXTENSIONS: usize = 6;
 
@@ -22,6 +19,8 @@ const MAX_IDLE_EXTENSIONS: usize = 6;
 pub enum Goal {
     /// The page has all its content.
     Read { waits_for_network: bool },
+    /// What a step of exploring set off is over, and so many milliseconds of the page's clock have passed.
+    Effect { milliseconds: f64 },
     /// What an action set off is over. `document` is the number of the one that it began in.
     Action { document: usize },
 }
@@ -37,7 +36,6 @@ pub enum Step {
     },
     /// Let real time pass, or less if a request ends. A virtual clock keeps pace.
     Pause(Duration),
-    Scroll,
     Done,
 }
 
@@ -50,13 +48,34 @@ pub struct Outcome {
     /// A script or some data did not come, and a place is empty.
     pub has_failed_part: bool,
     pub lacks_selector: bool,
-    /// Scrolling would load still more.
-    pub is_endless: bool,
+    pub invites_exploring: bool,
+    pub has_thrown: bool,
 }
 
 impl Outcome {
-    pub const UNFINISHED: Self =
-        Self { is_unfinished: true, has_gap: false, has_failed_part: false, lacks_selector: false, is_endless: false };
+    pub const UNFINISHED: Self = Self {
+        is_unfinished: true,
+        has_gap: false,
+        has_failed_part: false,
+        lacks_selector: false,
+        invites_exploring: false,
+        has_thrown: false,
+    };
+
+    /// What a gap or a failure means for a page that looks like this in the end.
+    pub(super) fn in_view_of(self, seen: &Observation) -> Self {
+        let content = seen.page.content.unwrap_or_default();
+        let has_empty_place = content.has_empty_container_in_main || content.says_loading || content.characters == 0;
+        Self {
+            is_unfinished: (self.has_gap && has_empty_place) || (content.says_loading && !seen.requests.is_empty()),
+            // The scripts of a shell often come from a third-party CDN.
+            has_failed_part: has_empty_place
+                && (seen.has_own_failure || (seen.has_failure && content.characters < THIN)),
+            invites_exploring: content.invites_exploring,
+            has_thrown: content.has_thrown,
+            ..self
+        }
+    }
 }
 
 /// How much reason a page gives to think that content is still to come.
@@ -90,8 +109,6 @@ pub struct Wait {
     timers_end: f64,
     horizon: f64,
     idle_extensions: usize,
-    scroll_loads: usize,
-    characters_at_scroll: Option<usize>,
 }
 
 impl Wait {
@@ -111,13 +128,15 @@ impl Wait {
             timers_end: 0.0,
             horizon: 0.0,
             idle_extensions: 0,
-            scroll_loads: 0,
-            characters_at_scroll: None,
         };
         match goal {
             Goal::Read { .. } => (wait, Step::RunClock { milliseconds: FIRST_RUN, past_requests: false }),
-            Goal::Action { .. } => (wait, Step::Observe),
+            Goal::Effect { .. } | Goal::Action { .. } => (wait, Step::Observe),
         }
+    }
+
+    pub fn skips_survey(&self) -> bool {
+        matches!(self.goal, Goal::Effect { .. })
     }
 
     /// Whether the next probe should wait a moment for an action's short timers.
@@ -137,6 +156,7 @@ impl Wait {
         let step = match self.goal {
             Goal::Read { waits_for_network: true } => self.in_read(seen, Need::Waiting, has_arrived || has_worked),
             Goal::Read { .. } => self.in_read(seen, need(seen), has_arrived || has_worked),
+            Goal::Effect { milliseconds } => self.after_step(seen, milliseconds, has_arrived || has_worked),
             Goal::Action { .. } => self.after_action(seen, need(seen), has_arrived, has_worked),
         };
         (self, step)
@@ -174,21 +194,10 @@ impl Wait {
         {
             self.horizon = self.horizon.max(page.clock + AFTER_ARRIVAL);
             return self.pause(now);
-        } else if self.should_scroll(&content) {
-            (self.horizon, self.last_growth) = (page.clock + AFTER_SCROLL, now);
-            return Step::Scroll;
         }
         let is_unanswered = |request: &OpenRequest| !request.is_socket && request.silence.is_none();
         let has_gap = has_work || seen.requests.iter().any(is_unanswered) || self.timers_end - page.clock >= 1.0;
-        let has_empty_place = content.has_empty_container_in_main || content.says_loading || content.characters == 0;
-        self.outcome = Outcome {
-            is_unfinished: (has_gap && has_empty_place) || (content.says_loading && !seen.requests.is_empty()),
-            has_gap,
-            // The scripts of a shell often come from a third-party CDN.
-            has_failed_part: has_empty_place
-                && (seen.has_own_failure || (seen.has_failure && content.characters < THIN)),
-            ..self.outcome
-        };
+        self.outcome = Outcome { has_gap, ..self.outcome }.in_view_of(seen);
         Step::Done
     }
 
@@ -208,15 +217,26 @@ impl Wait {
         }
     }
 
-    /// Scrolling goes on for as long as it brings more.
-    fn should_scroll(&mut self, content: &Content) -> bool {
-        let has_gained = self.characters_at_scroll.is_none_or(|before| content.characters > before + LEAST_GAIN);
-        self.outcome.is_endless = has_gained && self.scroll_loads > MAX_SCROLL_LOADS;
-        let should = content.reacts_to_scroll && has_gained && !self.outcome.is_endless;
-        if should {
-            (self.scroll_loads, self.characters_at_scroll) = (self.scroll_loads + 1, Some(content.characters));
+    /// There may be hundreds of steps, so the page is not surveyed. The explorer asks again if it sees no effect.
+    fn after_step(&mut self, seen: &Observation, milliseconds: f64, has_progressed: bool) -> Step {
+        let (clock, now) = (seen.page.clock, seen.elapsed);
+        if std::mem::take(&mut self.was_parsing) {
+            self.horizon = clock + milliseconds;
+        } else if has_progressed && self.horizon < clock + AFTER_ARRIVAL && self.idle_extensions < MAX_IDLE_EXTENSIONS {
+            (self.horizon, self.idle_extensions) = (clock + AFTER_ARRIVAL, self.idle_extensions + 1);
         }
-        should
+        let awaits_work = seen.page.work.pending > 0 && now - self.last_progress < TIMER_TIME;
+        let is_awaiting = awaits_work || seen.requests.iter().any(|request| is_awaited(request, Need::None));
+        let to_run = self.horizon - clock;
+        let milliseconds = if seen.has_workers { to_run.min(RUN_BESIDE_WORKERS) } else { to_run };
+        match () {
+            () if now > IDLE_LIMIT => Step::Done,
+            () if is_awaiting => self.pause(now),
+            () if to_run < 1.0 => Step::Done,
+            () => {
+                Step::RunClock { milliseconds, past_requests: seen.has_earlier_requests || !seen.requests.is_empty() }
+            }
+        }
     }
 
     fn after_action(&mut self, seen: &Observation, need: Need, has_arrived: bool, has_worked: bool) -> Step {

@@ -160,22 +160,26 @@ fn what_is_pending_is_waited_for_as_long_as_the_page_may_need_it() {
 }
 
 #[test]
-fn scrolling_goes_on_while_it_brings_more() {
-    let feed = |load: usize, clock: f64| {
-        article().of(2_000 + 500 * load).showing(|it| it.reacts_to_scroll = true).at(clock, JUST)
-    };
-    let loads = |count| (0..=count).map(|load| feed(load, END * load as f64)).collect::<Vec<_>>();
+fn a_step_of_exploring_waits_for_its_time_and_for_what_it_fetches() {
+    let at = |clock, elapsed| article().at(clock, elapsed);
+    let arrived = |it: &mut Observation| it.arrivals = 1;
     assert_steps(
-        READ,
+        Goal::Effect { milliseconds: 250.0 },
         vec![
-            ("once", loads(1), Step::Scroll),
-            ("then the clock runs", [loads(1), vec![feed(1, END)]].concat(), clock(AFTER_SCROLL)),
-            ("nothing came", [loads(1), vec![feed(1, 2.0 * END)]].concat(), Step::Done),
-            ("more came", loads(2), Step::Scroll),
-            ("within a bound", loads(12), Step::Done),
+            ("its time", vec![at(END, JUST)], clock(250.0)),
+            ("and no more", vec![at(END, JUST), at(END + 250.0, JUST)], Step::Done),
+            ("a request", vec![at(END, JUST).fetching()], PAUSE),
+            ("what it brings", vec![at(END, JUST), at(END + 250.0, JUST).with(arrived)], clock(AFTER_ARRIVAL)),
+            ("storage", vec![at(END, TIMER_TIME - JUST).working()], PAUSE),
+            ("briefly", vec![at(END, TIMER_TIME).working()], clock(250.0)),
+            ("adverts, for a while", vec![at(END, IDLE_LIMIT + JUST).asking(|it| it.age = JUST)], Step::Done),
+            (
+                "an earlier long poll does not hold it",
+                vec![at(END, JUST).with(|it| it.has_earlier_requests = true)],
+                Step::RunClock { milliseconds: 250.0, past_requests: true },
+            ),
         ],
     );
-    assert!(run(READ, &loads(12)).0.is_endless);
 }
 
 #[test]

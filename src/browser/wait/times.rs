@@ -16,8 +16,6 @@ pub const HORIZON: f64 = 5_000.0;
 pub const WAITING_HORIZON: f64 = 20_000.0;
 /// What is run after something has arrived, for the timers that it sets.
 pub const AFTER_ARRIVAL: f64 = 1_000.0;
-/// The same after a scroll, which sets off figures that count up.
-pub const AFTER_SCROLL: f64 = 3_500.0;
 /// The longest run beside a worker, which a page would take for dead if its clock raced ahead.
 pub const RUN_BESIDE_WORKERS: f64 = 500.0;
 
@@ -53,7 +51,6 @@ pub const SHORTEST_PAUSE: Duration = ms(8);
 /// The steps in which the virtual clock follows real time.
 pub const CLOCK_SLICE: Duration = ms(4);
 pub const LONGEST_CLOCK_RUN: Duration = ms(1_000);
-pub const LONGEST_SCROLL: Duration = ms(2_000);
 /// A worker that takes longer to answer is busy.
 pub const WORKER_REPLY_TIME: Duration = ms(100);
 /// Probes that fail for this long fail the wait.

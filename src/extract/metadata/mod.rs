@@ -35,6 +35,33 @@ pub struct Metadata {
     pub kinds: Vec<String>,
     /// The body of the article or the description of the product, where JSON-LD gives one.
     pub declared_text: String,
+    /// Set if the page says that it is not free to read.
+    pub paid: Option<Paid>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Paid {
+    /// They match the parts that must be paid for.
+    pub selectors: Vec<String>,
+    /// Of the whole story.
+    pub words: Option<usize>,
+}
+
+impl Paid {
+    fn declared_by(thing: &Value) -> Option<Self> {
+        let is_paid = |it: &&Value| {
+            it["isAccessibleForFree"] == false
+                || it["isAccessibleForFree"].as_str().is_some_and(|it| it.eq_ignore_ascii_case("false"))
+        };
+        let is_story = kinds_of(thing).any(|it| pattern!("Article|Posting|Report|Recipe|WebPage$").is_match(it));
+        let parts = thing["hasPart"].as_array().map_or(std::slice::from_ref(&thing["hasPart"]), Vec::as_slice);
+        let selectors =
+            parts.iter().filter(is_paid).filter_map(|it| it["cssSelector"].as_str()).take(8).map(str::to_owned);
+        let count = thing["wordCount"].as_u64().or_else(|| thing["wordCount"].as_str()?.parse().ok());
+        let words =
+            count.map(|it| it as usize).or_else(|| Some(crate::text::words(thing["articleBody"].as_str()?).count()));
+        (is_story && is_paid(&thing)).then(|| Self { selectors: selectors.collect(), words })
+    }
 }
 
 impl Metadata {
@@ -66,6 +93,12 @@ impl Metadata {
         found.kinds = things.iter().flat_map(kinds_of).chain(item_kinds).map(str::to_lowercase).collect();
         found.kinds.sort_unstable();
         found.kinds.dedup();
+        let is_paid = |thing: &&Value| !thing["isAccessibleForFree"].is_null();
+        let is_tagged = found.tag(&["isAccessibleForFree"]).is_some_and(|it| it.eq_ignore_ascii_case("false"))
+            || found.tag(&["article:content_tier"]).is_some_and(|it| it == "locked");
+        let tagged = is_tagged.then_some(Paid { selectors: Vec::new(), words: None });
+        found.paid =
+            things.iter().filter(is_paid).filter_map(Paid::declared_by).max_by_key(|it| it.selectors.len()).or(tagged);
         found.describe(dom, base, &things, page_title);
         found
     }

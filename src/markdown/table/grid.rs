@@ -1,6 +1,7 @@
 //! A table's cells on a regular grid, with one row of headings.
 
-use super::{cells, header, is_heading, rows};
+use super::header;
+use super::rows::{is_heading, rows};
 use crate::dom::Node;
 
 const MAX_COLUMNS: usize = 1_000;
@@ -22,11 +23,13 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
     let mut spare = 10_000 + 8 * (table.end() - table.id());
     let mut section = None;
     // With an unclosed `<thead>`, or only `<th>`, the first row alone is the header.
-    let has_body = rows(table)
-        .any(|row| row.parent().is_none_or(|it| it.name() != "thead") && cells(row).any(|cell| !is_heading(cell)));
-    let mut all_rows = rows(table).peekable();
+    let rows = rows(table);
+    let has_body = rows.iter().any(|row| {
+        row.node.parent().is_none_or(|it| it.name() != "thead") && row.cells().any(|cell| !is_heading(cell))
+    });
+    let mut all_rows = rows.iter().peekable();
     while let Some(row) = all_rows.next() {
-        if std::mem::replace(&mut section, row.parent()) != row.parent() {
+        if std::mem::replace(&mut section, row.node.parent()) != row.node.parent() {
             covered.clear();
         }
         let is_header = grid.rows.is_empty()
@@ -36,7 +39,7 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
                 has_body && header::continues(row)
             };
         let mut line: Vec<String> = Vec::new();
-        let mut own = cells(row);
+        let mut own = row.cells();
         while covered.pop_if(|(rows, _)| *rows == 0).is_some() {}
         loop {
             if let Some((rows, text)) = covered.get_mut(line.len()).filter(|(rows, _)| *rows > 0) {
@@ -78,7 +81,7 @@ pub fn grid(table: Node, mut write: impl FnMut(Node) -> String) -> Grid {
     }
     // One heading over every column is a title, and is said once.
     if grid.header.len() > 1
-        && rows(table).next().is_some_and(|row| cells(row).count() == 1)
+        && rows.first().is_some_and(|row| row.cells().count() == 1)
         && grid.header.iter().all(|it| *it == grid.header[0])
     {
         grid.header.truncate(1);

@@ -1,38 +1,39 @@
 //! Which of a table's first rows name its columns.
 
-use super::{cells, has_picture, heads_row, icon, is_heading};
+use super::rows::{Row, is_heading};
+use super::{has_picture, heads_row, icon};
 use crate::dom::Node;
 
 /// Whether the first row is a header.
-pub fn begins(row: Node, next: Option<Node>) -> bool {
+pub fn begins(row: &Row, next: Option<&Row>) -> bool {
     let is_like_next = || leading_headings(row).is_some() && next.and_then(leading_headings) == leading_headings(row);
     let is_bold_top =
-        || cells(row).nth(1).is_some() && cells(row).all(is_bold) && !has_marks(row) && !cells(row).any(heads_row);
+        || row.cells().nth(1).is_some() && row.cells().all(is_bold) && !has_marks(row) && !row.cells().any(heads_row);
     is_in_head(row) || (has_only_headings(row) && !is_like_next() && !has_marks(row)) || is_bold_top()
 }
 
 /// Whether a row right under a header adds to it. A row with one cell names a group of the rows below.
-pub fn continues(row: Node) -> bool {
+pub fn continues(row: &Row) -> bool {
     let holds_data = || {
         let is_picture = |cell: Node| !is_heading(cell) && has_picture(cell);
-        leading_headings(row).is_some() || cells(row).any(|cell| heads_row(cell) || is_mark(cell) || is_picture(cell))
+        leading_headings(row).is_some() || row.cells().any(|cell| heads_row(cell) || is_mark(cell) || is_picture(cell))
     };
-    is_in_head(row) || (has_only_headings(row) && cells(row).nth(1).is_some() && !holds_data())
+    is_in_head(row) || (has_only_headings(row) && row.cells().nth(1).is_some() && !holds_data())
 }
 
-fn is_in_head(row: Node) -> bool {
-    row.parent().is_some_and(|parent| parent.name() == "thead")
+fn is_in_head(row: &Row) -> bool {
+    row.node.parent().is_some_and(|parent| parent.name() == "thead")
 }
 
-fn has_only_headings(row: Node) -> bool {
-    cells(row).any(|cell| is_heading(cell) && !heads_row(cell))
-        && cells(row).all(|cell| is_heading(cell) || !cell.has_text())
+fn has_only_headings(row: &Row) -> bool {
+    row.cells().any(|cell| is_heading(cell) && !heads_row(cell))
+        && row.cells().all(|cell| is_heading(cell) || !cell.has_text())
 }
 
 /// How many headings a row begins with, if only ordinary cells follow them.
-fn leading_headings(row: Node) -> Option<usize> {
-    let count = cells(row).take_while(|cell| is_heading(*cell)).count();
-    let mut rest = cells(row).skip(count).peekable();
+fn leading_headings(row: &Row) -> Option<usize> {
+    let count = row.cells().take_while(|cell| is_heading(*cell)).count();
+    let mut rest = row.cells().skip(count).peekable();
     (count > 0 && rest.peek().is_some() && !rest.any(is_heading)).then_some(count)
 }
 
@@ -42,8 +43,8 @@ fn is_mark(cell: Node) -> bool {
 }
 
 /// The first cell does not count: it may hold a box that selects every row.
-fn has_marks(row: Node) -> bool {
-    cells(row).skip(1).any(|cell| !is_heading(cell) && is_mark(cell))
+fn has_marks(row: &Row) -> bool {
+    row.cells().skip(1).any(|cell| !is_heading(cell) && is_mark(cell))
 }
 
 /// Editors without a header row get one by making every cell bold.

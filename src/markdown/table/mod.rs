@@ -3,61 +3,15 @@
 mod grid;
 mod header;
 mod html;
+mod rows;
 
 pub use grid::grid;
 pub use html::bare_html;
+pub use rows::{count as row_count, lends_head};
 
+use self::rows::{is_heading, is_table, rows};
 use crate::dom::Node;
 use crate::text::pattern;
-
-fn rows<'a>(table: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-    let mut rows = Vec::new();
-    let mut next = table.id() + 1;
-    // Grids made of `div`s wrap their rows to any depth.
-    while next < table.end() {
-        let node = table.dom().node(next);
-        let is_closed = node.is_removed() || is_row(node) || is_table(node) || node.name() == "caption";
-        rows.extend((is_row(node) && !node.is_removed()).then_some(node));
-        next = if is_closed { node.end() } else { next + 1 };
-    }
-    rows.sort_by_key(|row| match row.parent().map_or("", Node::name) {
-        "thead" => 0,
-        "tfoot" => 2,
-        _ => 1,
-    });
-    rows.into_iter()
-}
-
-fn is_table(node: Node) -> bool {
-    node.name() == "table" || (node.layout().block && matches!(node.role(), "table" | "grid" | "treegrid"))
-}
-
-fn is_row(node: Node) -> bool {
-    node.name() == "tr" || node.role() == "row"
-}
-
-/// An ARIA row may wrap its cells, in a link for instance.
-fn cells<'a>(row: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-    let is_cell = |node: Node| {
-        matches!(node.name(), "td" | "th") || matches!(node.role(), "cell" | "gridcell" | "columnheader" | "rowheader")
-    };
-    let mut next = row.id() + 1;
-    std::iter::from_fn(move || {
-        while next < row.end() {
-            let node = row.dom().node(next);
-            let is_wrapper = row.name() != "tr" && !is_cell(node) && !is_row(node);
-            next = if is_wrapper { next + 1 } else { node.end() };
-            if is_cell(node) && !node.is_removed() {
-                return Some(node);
-            }
-        }
-        None
-    })
-}
-
-fn is_heading(cell: Node) -> bool {
-    cell.name() == "th" || cell.role() == "columnheader"
-}
 
 fn heads_row(cell: Node) -> bool {
     cell.role() == "rowheader" || cell.attr("scope").is_some_and(|scope| scope.to_ascii_lowercase().starts_with("row"))
@@ -106,19 +60,20 @@ pub fn holds_data(table: Node) -> bool {
     if !is_table(table) || matches!(table.role(), "presentation" | "none") {
         return false;
     }
-    let (mut row_count, mut full_rows, mut has_headings) = (0, 0, false);
-    for row in rows(table) {
-        row_count += 1;
+    let rows = rows(table);
+    let all_cells = || rows.iter().flat_map(|row| row.cells());
+    let (row_count, mut full_rows, mut has_headings) = (rows.len(), 0, false);
+    for row in &rows {
         full_rows += usize::from(
-            cells(row)
+            row.cells()
                 .filter(|cell| cell.has_text() || cell.find("img").is_some() || !stand_in(*cell).is_empty())
                 .nth(1)
                 .is_some(),
         );
-        has_headings |= cells(row).any(|cell| is_heading(cell) || heads_row(cell));
+        has_headings |= row.cells().any(|cell| is_heading(cell) || heads_row(cell));
     }
     let is_plain = |cell: Node| cell.descendants().skip(1).all(|node| !node.layout().block);
-    let is_one_column = || has_headings && row_count > 2 && rows(table).flat_map(cells).all(is_plain);
+    let is_one_column = || has_headings && row_count > 2 && all_cells().all(is_plain);
     if (full_rows == 0 && !is_one_column()) || table.find("h1").is_some() || (row_count == 1 && !has_headings) {
         return false;
     }
@@ -129,5 +84,5 @@ pub fn holds_data(table: Node) -> bool {
             matches!(node.name(), "table" | "h1" | "h2" | "form" | "nav" | "article" | "blockquote") || paragraphs > 8
         })
     };
-    has_headings || (full_rows * 3 > row_count && !rows(table).flat_map(cells).any(is_page_part))
+    has_headings || (full_rows * 3 > row_count && !all_cells().any(is_page_part))
 }

@@ -102,6 +102,7 @@ pub fn decode(entry: &[u8]) -> Option<Page> {
         pageshot,
         requests: Default::default(),
         usual_view: None,
+        sent: None,
     })
 }
 
@@ -114,7 +115,7 @@ mod tests {
         r#"{"id":[1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16],"url":"https://a.test/","final_url":"https://a.test/t.csv","#,
         r#""status":200,"last_modified":null,"validators":{"etag":"\"1\"","last_modified":null},"fetched_at_ms":1500,"#,
         r#""cache_policy":{"audience":"anyone","max_age":30},"is_public":true,"#,
-        r#""body":{"file":{"kind":"csv","charset":null,"name":"t.csv"}},"is_partial":false,"warnings":["endless"],"#,
+        r#""body":{"file":{"kind":"csv","charset":null,"name":"t.csv"}},"is_partial":false,"warnings":["cropped"],"#,
         r#""pictures":[["AA==",true],null]}"#,
         "\na,b\n1,2\n"
     );

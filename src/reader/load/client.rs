@@ -15,7 +15,7 @@ use crate::limits::RequestContext;
 use crate::reader::ReadError;
 use crate::reader::body::{Body, html_encoding};
 use crate::reader::options::{EngineChoice, LoadOptions};
-use crate::reader::page::Page;
+use crate::reader::page::{Page, Sent};
 use crate::reader::validators::Validators;
 use crate::text::pattern;
 use crate::warning::Warning;
@@ -86,7 +86,18 @@ impl Client<'_> {
                 let warnings = vec![Warning::NotRendered(error.to_string())];
                 Ok(Page { is_partial: true, warnings, ..plain.with_body(Body::Html(html.to_owned())) })
             }
-            rendered => self.page_from(url, rendered?).await,
+            rendered => {
+                let rendered = rendered?;
+                let asks = &self.options.render;
+                let needs_scripts = asks.pictures.any() || self.options.runs_scripts() || !asks.wait_for.is_empty();
+                let sent = match &rendered {
+                    Rendered::Page(page) if page.is_first_document && !needs_scripts => {
+                        Some(Sent { html: html.to_owned(), has_script_failure: page.has_script_failure })
+                    }
+                    _ => None,
+                };
+                Ok(Page { sent, ..self.page_from(url, rendered).await? })
+            }
         }
     }
 
@@ -114,6 +125,7 @@ impl Client<'_> {
             screenshot,
             pageshot,
             requests,
+            ..
         } = match rendered {
             Rendered::Page(page) => *page,
             // Whatever led the browser to the file may lead elsewhere later, so it cannot be revalidated.

@@ -8,6 +8,10 @@
   const QUICK_FRAMES_WITH_CANVAS = 64;
   const SLOW_FRAME = 500;
   const { setTimeout, clearTimeout } = window;
+  // A transition starts only if styles are worked out between the frames that set it up, and some controls wait for its end.
+  const SETUP_FRAMES = 6;
+  let startsTransitions = false;
+  addEventListener("lectern-explore", () => (startsTransitions = true));
   let chain = 0;
 
   const runByClock = (start, stop, delayOf, argumentOf) => {
@@ -22,6 +26,7 @@
       const link = chain + 1;
       const run = () => {
         cancel(id);
+        if (startsTransitions && link <= SETUP_FRAMES) document.getAnimations();
         chain = link;
         try {
           callback(argumentOf());

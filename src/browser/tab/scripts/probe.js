@@ -1,27 +1,42 @@
-// Tells the `wait` module how far a page has come, and scrolls it. Runs in an isolated world.
-globalThis.lectern = {};
+// Tells the `wait` module how far a page has come. Runs in an isolated world, after `tab/mod.rs` has made `lectern`.
 (() => {
   // A page with this many characters is an article, not a stop on the way to one.
   const ARTICLE = 400;
   // A navigation later than this, in milliseconds of the page's clock, was set off by a timer.
   const PROMPT = 1000;
-  const MAX_STOPS = 30;
   const NOT_CONTENT = new Set(["script", "style", "noscript", "template", "nav", "footer", "header", "svg"]);
   const FIELDS = new Set(["input", "select", "textarea"]);
-  const LOADING = /^(?:\p{L}+ ){0,2}(?:loading|please wait|fetching|searching|connecting|checking your browser|just a moment|chargement|cargando|wird geladen|загрузка|読み込み中|加载中)(?:[ ,]+\p{L}+){0,4}\s*(?:…|\.{3})$|^(?:loading|please wait)\W*$/iu;
-  // LOADING takes milliseconds to compile, so it is tried only on text that could match.
-  const MAY_BE_LOADING = /(?:…|\.{3})$|^(?:loading|please wait)/i;
   const CONTAINER = /^(?:div|section|ul|ol|p|tbody|table|main|article|span)$/;
   const MAIN = "main, [role=main]";
   const INDICATOR = '[aria-busy=true], [class*="spinner" i], [class*="skeleton" i], .loading, .loader';
 
+  const CONTROLS = 'button, summary, [aria-expanded], [role=tab], [role=button], [role=switch], [onclick], a:is(:not([href]), [href="#"], [href^=javascript]), input[type=checkbox], input[type=radio], input[type=button], [class*="more" i], [class*="tab" i], [class*="accordion" i], [class*="faq" i], [class*="pagina" i]';
+
+  // What hooks.js has seen the page listen for.
   const reported = new Set();
-  const watched = new Set();
-  for (const what of ["scrolls", "animates"]) addEventListener(`lectern-${what}`, () => reported.add(what));
+  Object.assign(lectern, { watched: new Set(), wheelTargets: new Set(), shadowRoots: new Set() });
+  for (const what of ["scrolls", "animates", "points", "throws"]) addEventListener(`lectern-${what}`, () => reported.add(what));
   addEventListener("lectern-watched", ({ relatedTarget }) => {
     reported.add("animates");
-    if (relatedTarget && relatedTarget.localName !== "img") watched.add(relatedTarget);
+    if (relatedTarget && relatedTarget.localName !== "img") lectern.watched.add(relatedTarget);
   });
+  addEventListener("lectern-wheel", ({ relatedTarget }) => relatedTarget && lectern.wheelTargets.add(relatedTarget));
+  lectern.reactsToScroll = () => reported.has("animates") || reported.has("scrolls") || lectern.wheelTargets.size > 0 || document.querySelector("[onscroll]") !== null;
+  lectern.awaitsPointer = () => reported.has("points");
+  // Most light pages have nothing to explore, and are spared the scripts for it.
+  lectern.invitesExploring = () => document.body !== null && (lectern.reactsToScroll() || lectern.awaitsPointer() || [document, ...lectern.shadowRoots].some((root) => root.querySelector(CONTROLS)));
+
+  // The patterns take milliseconds to compile, so that is left until a text could match.
+  let separators, loading;
+  lectern.normalise = (text) => text.toLowerCase().replaceAll("\u0307", "").replace((separators ??= new RegExp(lectern.phrases.separators, "gu")), " ").trim();
+  // "Loading the timetable…", or that word alone.
+  lectern.saysLoading = (text) => {
+    const trailsOff = /(?:…|\.{3})$/.test(text);
+    if (text.length >= (trailsOff ? 60 : 14) || !(trailsOff || /^(?:loading|please wait)|[\u3040-\u9fff]$/i.test(text))) return false;
+    const words = lectern.normalise(text);
+    const found = (loading ??= new RegExp(lectern.phrases.loading, "u")).exec(words);
+    return found !== null && (trailsOff ? words.slice(0, found.index).split(" ").length <= 2 && words.split(" ").length <= 8 : found[0].trim() === words);
+  };
 
   const shows = (element) => element?.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 
@@ -48,11 +63,15 @@ globalThis.lectern = {};
           if (!text) continue;
           // Once the page is plainly not empty, only growth matters, and that needs no style.
           if (found.characters > ARTICLE || shows(node.parentElement ?? parent.host)) found.characters += text.length;
-          found.saysLoading ||= text.length < 60 && MAY_BE_LOADING.test(text) && LOADING.test(text) && !node.parentElement?.closest("pre, code") && shows(node.parentElement ?? parent.host);
+          found.saysLoading ||= lectern.saysLoading(text) && !node.parentElement?.closest("pre, code") && shows(node.parentElement ?? parent.host);
         } else if (node.nodeType === Node.ELEMENT_NODE && !NOT_CONTENT.has(node.localName)) {
           if (found.characters === 0 && FIELDS.has(node.localName) && shows(node)) found.characters = 1;
-          if (node.shadowRoot) visit(node.shadowRoot);
-          else if (isBlank(node) && isFillable(node)) noteEmptyContainer(node);
+          if (node.shadowRoot) {
+            lectern.shadowRoots.add(node.shadowRoot);
+            visit(node.shadowRoot);
+          } else if (isBlank(node) && isFillable(node)) {
+            noteEmptyContainer(node);
+          }
           visit(node);
         }
       }
@@ -98,42 +117,18 @@ globalThis.lectern = {};
   }
 
   // A survey lays the page out, so an action asks for one only if there is something that it might wait for.
-  lectern.probe = async ({ selectors, needsSurvey, waitsForTimers }) => {
+  lectern.probe = async ({ selectors, needsSurvey, skipsSurvey, waitsForTimers }) => {
     const action = await lectern.awaitEffects?.(waitsForTimers);
     const work = countWork(window);
     const isParsing = document.readyState === "loading";
-    const found = !action || (!isParsing && (needsSurvey || action.hasLateTimer || work.pending > 0)) ? survey() : null;
+    const found = !skipsSurvey && (!action || (!isParsing && (needsSurvey || action.hasLateTimer || work.pending > 0))) ? survey() : null;
     const content = found && {
       ...found,
       lacksSelector: !selectors.every(matches),
       willRefresh: found.characters < ARTICLE && matches('meta[http-equiv="refresh" i][content*="url" i]'),
-      reactsToScroll: reported.has("animates") || reported.has("scrolls") || window.onscroll !== null,
+      hasThrown: reported.has("throws"),
+      invitesExploring: !action && lectern.invitesExploring(),
     };
     return { clock: performance.now() - begunAt, isParsing, isLoaded: document.readyState === "complete", content, work, action };
-  };
-
-  // Observers hear of a frame in a task after it.
-  const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-
-  // Brings into view everything that the page is watching for, then the end of the page.
-  lectern.scroll = async () => {
-    const visit = async (top) => {
-      scrollTo({ top, behavior: "instant" });
-      await frame();
-    };
-    await visit(0);
-    const isInView = ({ top, bottom }) => top < innerHeight && bottom >= 0;
-    const forgetSeen = () => watched.forEach((it) => (!it.checkVisibility() || isInView(it.getBoundingClientRect())) && watched.delete(it));
-    forgetSeen();
-    for (let stops = 0; watched.size > 0 && stops < MAX_STOPS; stops++) {
-      const [next] = watched;
-      watched.delete(next);
-      next.scrollIntoView({ block: "start", behavior: "instant" });
-      await frame();
-      forgetSeen();
-    }
-    const end = document.scrollingElement?.scrollHeight ?? 0;
-    if (end > innerHeight) await visit(end);
-    else if (reported.has("scrolls")) document.dispatchEvent(new Event("scroll", { bubbles: true }));
   };
 })();

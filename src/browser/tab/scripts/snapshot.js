@@ -119,31 +119,47 @@
     return children;
   }
 
+  // A canvas that is large and has no text over it is a chart, or the whole page.
+  function isChart(canvas) {
+    const box = canvas.getBoundingClientRect();
+    if (box.width < 240 || box.height < 120 || canvas.closest("[aria-hidden=true], [role=presentation], [role=none]")) return false;
+    let outer = canvas;
+    const area = ({ width, height }) => width * height;
+    while (outer.parentElement && area(outer.parentElement.getBoundingClientRect()) < 1.2 * area(box)) outer = outer.parentElement;
+    const isLayer = getComputedStyle(canvas).position !== "static" || getComputedStyle(canvas.parentElement ?? canvas).position === "absolute";
+    return !isLayer || (outer.innerText ?? "").trim().length < 40;
+  }
+
   // A mode, from elements.js, adds what only a live page has. Its `annotate` may change an element's name, attributes
-  // and facts, and may return a text that takes the place of the children.
-  lectern.snapshot = (lensName) => {
-    const mode = lectern.modes?.[lensName]?.();
-    if (!document.documentElement || document.URL.startsWith("chrome-error:")) return "[]";
-    if (!mode) scrollTo({ left: 0, top: 0, behavior: "instant" });
+  // and facts, and may return a text that takes the place of the children. Exploring leaves its edits and gaps.
+  function itemsOf(root, mode, notesElements) {
+    const { edits, gaps, explored } = lectern;
     const items = [];
     const painters = [];
     const faint = [];
     let isTooDeep = false;
     const write = (element, around, depth) => {
+      if (edits?.has(element)) {
+        edits.get(element).forEach((item) => items.push(item));
+        if (gaps.has(element)) items.push(["span", "", [], { gap: gaps.get(element) }], 0);
+        return;
+      }
       const name = element.localName;
       const isStyled = around && !UNSTYLED.has(name);
       const [css, inner, facts] = isStyled ? describe(element, around, painters) : ["", null];
       if (mode?.skips?.(element, inner, around)) return;
       const attributes = [];
       for (const attribute of element.getAttributeNames()) attributes.push(attribute, element.getAttribute(attribute)?.toWellFormed() ?? "");
-      const tag = { name, attributes, facts };
+      const gap = gaps?.get(element) ?? (name === "canvas" && !mode && isChart(element) && "picture");
+      const tag = { name, attributes, facts: gap ? { ...facts, gap } : facts };
+      if (explored?.has(element)) tag.facts = { ...tag.facts, explored: true };
       const text = mode?.annotate(element, tag, inner, around);
       const opening = tag.facts ? [tag.name, css, attributes, tag.facts] : [tag.name, css, attributes];
-      items.push(opening);
+      items.push(notesElements ? Object.assign(opening, { element }) : opening);
       if (text !== undefined) {
         items.push(text.toWellFormed());
       } else if (name === "iframe" || name === "frame") {
-        for (const item of JSON.parse(lectern.framed.get(element) ?? "[]")) items.push(item);
+        for (const item of JSON.parse(lectern.framed.get(element) ?? (notesElements && element.contentDocument?.defaultView.lectern?.snapshot() || "[]"))) items.push(item);
       } else {
         let hasText = false;
         for (const child of childrenOf(element)) {
@@ -162,12 +178,26 @@
     };
     const isDark = getComputedStyle(document.documentElement).colorScheme === "dark";
     const canvas = isDark ? "rgb(18, 18, 18)" : "rgb(255, 255, 255)";
-    write(document.documentElement, { visibility: "visible", lines: "collapse", behind: canvas, hasBox: true }, 0);
-    if (isDark) items[0][1] = `background-color:${canvas};${items[0][1]}`;
+    const inherited = (element) => {
+      const parent = element.assignedSlot ?? element.parentElement ?? element.parentNode?.host;
+      return parent ? describe(parent, inherited(parent), painters)[1] : { visibility: "visible", lines: "collapse", behind: canvas, hasBox: true };
+    };
+    write(root, inherited(root), 0);
+    if (isDark && root === document.documentElement) items[0][1] = `background-color:${canvas};${items[0][1]}`;
 
     const painted = faint.length ? painters.slice(0, 2000).map((painter) => [painter, painter.getBoundingClientRect()]) : [];
     for (const [element, opening] of faint) if (hasBackdrop(element, painted)) opening[3] = { ...opening[3], backdrop: true };
-    const snapshot = JSON.stringify(items);
-    return isTooDeep || snapshot.length > MAX_LENGTH ? undefined : snapshot;
+    return isTooDeep ? undefined : items;
+  }
+
+  // One element, for exploring. Each opening names its live element, which JSON leaves out.
+  lectern.capture = (element) => itemsOf(element, undefined, true);
+
+  lectern.snapshot = (modeName) => {
+    const mode = lectern.modes?.[modeName]?.();
+    if (!document.documentElement || document.URL.startsWith("chrome-error:")) return "[]";
+    if (!mode) scrollTo({ left: 0, top: 0, behavior: "instant" });
+    const snapshot = JSON.stringify(itemsOf(document.documentElement, mode, false));
+    return snapshot?.length <= MAX_LENGTH ? snapshot : undefined;
   };
 })();

@@ -4,6 +4,7 @@
 mod body;
 mod chooser;
 mod copies;
+mod explored;
 mod imprint;
 mod margins;
 mod outline;
@@ -41,6 +42,7 @@ pub fn choose(page: &VisiblePage, segments: &Segments, scores: &[f32]) -> Vec<Ch
     if !is_document && !is_manual {
         chooser.copies();
     }
+    chooser.explored();
     chooser.imprint();
     chooser.footnotes();
     chooser.headings();

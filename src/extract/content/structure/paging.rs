@@ -2,7 +2,7 @@
 
 use super::chooser::Chooser;
 use crate::dom::Node;
-use crate::text::pattern;
+use crate::extract::continuation::leads_on;
 
 const LARGEST_PAGER: usize = 30;
 
@@ -22,25 +22,4 @@ impl Chooser<'_> {
             self.set(pager, true, "link to the next page");
         }
     }
-}
-
-fn leads_on(link: Node) -> bool {
-    let Some(href) = link.attr("href").filter(|_| !link.is_removed()) else { return false };
-    let is_paged =
-        pattern!(r"(?i-u)page[-=/_]?\d|[?&](?:p|pg|paged|start|offset|after|cursor)=|[-/]\d{1,3}(?:/|\.html)?$");
-    let says_next = || {
-        link.attr("rel").is_some_and(|rel| rel.contains("next"))
-            || link.lineage().take(2).any(|it| it.is_named(pattern!("(?i-u)next")))
-            || link.attr("aria-label").is_some_and(is_next)
-            || is_next(&link.text_up_to(24))
-    };
-    let is_in_pager = || link.ancestors().take(4).any(|it| it.is_named(pattern!("(?i-u)pagination|pager|paging")));
-    (is_paged.is_match(href) || is_in_pager()) && says_next()
-}
-
-fn is_next(label: &str) -> bool {
-    let words = pattern!(
-        r"(?i)^(?:(?:next|older|more|load more|weiter|nächste|(?:page )?suivante?|siguiente|próxima|далее|التالي)\b|次|下一|다음|[›»→>]$)"
-    );
-    label.len() <= 24 && words.is_match(label)
 }

@@ -134,7 +134,8 @@ fn compare(record: &TemplateRecord, plain: &Page, rendered: &Page) -> Option<()>
     let seen = rendered.usual_view.as_ref().filter(|_| !rendered.is_partial && rendered.warnings.is_empty())?;
     let shapes = Shapes::of(&dom, &assets.vocabulary);
     let agrees = styled_view(dom, plain, assets)
-        .is_some_and(|view| view.text() == seen.text() && view.extracted.verdict == seen.extracted.verdict);
+        .is_some_and(|view| view.text() == seen.text() && view.extracted.verdict == seen.extracted.verdict)
+        && seen.extracted.missing.is_empty();
     let page = plain.final_url.as_ref()?;
     let (data_requests, loaded_more_code) = (&rendered.requests.data, rendered.requests.scripts > assets.script_files);
     record.evidence.locked().record(Trial { page, shapes, data_requests, loaded_more_code, agrees });
@@ -147,5 +148,5 @@ fn styled_view(mut dom: Dom, plain: &Page, assets: &Assets) -> Option<View> {
 }
 
 fn is_sound(view: &View) -> bool {
-    view.extracted.verdict == Verdict::Ok && !view.extracted.is_bot_wall
+    view.extracted.verdict == Verdict::Ok && view.extracted.missing.is_empty() && !view.extracted.is_bot_wall
 }

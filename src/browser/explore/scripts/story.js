@@ -1,0 +1,47 @@
+// Keeps to the story that was asked for, on a page that appends the next one as it scrolls.
+(() => {
+  const { all, contains, kindOf, lineage, parentOf, shows } = lectern.page;
+  const { capture, omit, replace } = lectern.trees;
+  /** A page with this many characters in paragraphs, under one headline, is a story. */
+  const SHORTEST_STORY = 400;
+  const start = { path: location.pathname, title: document.title, headlines: all(document.body, "h1").filter(shows), articles: all(document.body, "article") };
+  /** @type {Tree | undefined} */
+  let head;
+  let hasEnded = false;
+
+  /** @type {(element: Element) => number} */
+  const proseIn = (element) => [...element.querySelectorAll("p")].reduce((sum, it) => sum + it.textContent.length, 0);
+  const headline = start.headlines.find((it) => it.closest("article")) ?? start.headlines.at(-1);
+  const story = headline && (headline.closest("article") ?? lineage(headline).find((it) => proseIn(it) >= SHORTEST_STORY));
+  // A feed begins with several of its kind.
+  const isAlone = story && proseIn(story) >= SHORTEST_STORY && story.querySelectorAll("h1").length === 1 && !start.articles.some((it) => it !== story && !story.contains(it) && kindOf(it) === kindOf(story) && proseIn(it) >= SHORTEST_STORY);
+  const known = new Set(isAlone ? all(document.body, "h1, h2, p") : []);
+
+  /** The title and the metadata are those of the page as it first stood. */
+  function remember() {
+    head = document.head ? capture(document.head) : undefined;
+  }
+
+  /** Leaves out what follows the story if that is another one. Returns whether it is. */
+  function omitNext() {
+    if (!isAlone || !story.isConnected) return false;
+    const hasMoved = location.pathname !== start.path && document.title !== start.title;
+    const isTwin = (it) => it.localName === "article" && kindOf(it) === kindOf(story) && !contains(story, it) && story.localName === "article";
+    const opensStory = (heading) => heading.textContent.trim() !== headline.textContent.trim() && ((heading.localName === "h1" && !(story.localName === "article" && contains(story, heading) && heading.closest("article") === story)) || hasMoved || lineage(heading).some(isTwin));
+    const next = all(document.body, "h1, h2").find((it) => !known.has(it) && opensStory(it) && headline.compareDocumentPosition(it) & Node.DOCUMENT_POSITION_FOLLOWING);
+    if (!next) return false;
+    const isNew = (element) => !all(element, "h1, h2, p").some((it) => known.has(it));
+    const first = lineage(next).findLast(isNew);
+    for (const later of [...parentOf(first).children].slice([...parentOf(first).children].indexOf(first))) {
+      if (isNew(later) && later.querySelector("h1, h2, p") || later.matches("h1, h2, p") && !known.has(/** @type {HTMLElement} */ (later))) omit(later);
+    }
+    return (hasEnded = true);
+  }
+
+  function restore() {
+    if (hasEnded) omitNext();
+    if (head && document.head && (document.title !== start.title || location.pathname !== start.path)) replace(document.head, [head]);
+  }
+
+  lectern.story = { hasEnded: () => hasEnded, headline, omitNext, remember, restore };
+})();
