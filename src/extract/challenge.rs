@@ -19,7 +19,8 @@ pub fn is_shown(dom: &Dom, text: &str, size: usize) -> bool {
     let is_titled = title.iter().chain(&heading).any(|it| is_wall_title(it));
     let is_marked = dom.all_elements().any(is_vendor_mark);
     let is_traced = has_trace(text);
-    let has_widget = dom.all_elements().any(is_widget);
+    let is_tick_box = |node: Node| is_titled && node.attr("type") == Some("checkbox");
+    let has_widget = dom.all_elements().any(|node| is_widget(node) || is_tick_box(node));
     let demands = makes_demand(text);
     let signs = [is_titled, demands, is_marked, is_traced, has_widget].into_iter().filter(|sign| *sign).count();
     let is_article = dom.root().descendants().any(|node| matches!(node.name(), "article" | "pre"));

@@ -19,7 +19,10 @@ pub fn label(dom: &Dom, controls: &Controls, notes: &mut Notes) {
         }
         by_position.extend(pair_by_position(node).into_iter().flatten().map(|(pane, tab)| (pane.id(), tab)));
         let tab = controls.control_of(node).filter(|control| is_tab(*control, node));
-        let tab = tab.or(by_position.remove(&node.id())).map(|tab| (tab, tab.text_up_to(LONGEST_LABEL)));
+        let tab = tab
+            .or(by_position.remove(&node.id()))
+            .or(controls.tab_by_place(node))
+            .map(|tab| (tab, tab.text_up_to(LONGEST_LABEL)));
         let tab = tab.filter(|(_, label)| (1..=LONGEST_LABEL).contains(&label.len()) && node.has_text());
         let is_explored = || node.ancestors().take(4).any(|it| it.facts().pane_label.is_some());
         let tab = tab.filter(|_| !is_explored());
@@ -28,6 +31,8 @@ pub fn label(dom: &Dom, controls: &Controls, notes: &mut Notes) {
         }
         if let Some((tab, label)) = tab {
             tabs.push(tab);
+            // A hidden pane does not say how it would be laid out.
+            node.set_layout(|layout| layout.block |= node.role() == "tabpanel");
             name(node, label, notes);
         }
     }

@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use foldhash::{HashMap, HashMapExt};
 
 use super::cause::{Cause, causes};
-use super::style::{Flag, Style, Styles};
+use super::style::{Display, Flag, Style, Styles};
 use crate::dom::{Dom, Node};
 use crate::phrases::Phrase;
 use crate::text::pattern;
@@ -24,6 +24,8 @@ pub struct Controls<'a> {
     /// By the id, or the tab name, of their target.
     by_target: HashMap<&'a str, Node<'a>>,
     by_own_id: HashMap<&'a str, Node<'a>>,
+    /// By the node id of their pane: buttons that only their place shows to be tabs.
+    by_place: HashMap<usize, Node<'a>>,
     /// How many hidden blocks of each class follow something that reads as an accordion's header.
     rows: HashMap<&'a str, usize>,
     is_hidden: Vec<bool>,
@@ -51,6 +53,7 @@ impl<'a> Controls<'a> {
             dom,
             by_target: HashMap::new(),
             by_own_id: HashMap::new(),
+            by_place: HashMap::new(),
             rows: HashMap::new(),
             is_hidden: vec![false; dom.node_count()],
             text_before: OnceCell::new(),
@@ -71,6 +74,7 @@ impl<'a> Controls<'a> {
                 *controls.rows.entry(node.attr("class").unwrap_or("")).or_default() += 1;
             } else if !is_hidden && !is_inside_hidden && is_control(node) {
                 controls.add(node);
+                controls.by_place.extend(tabs_by_place(node, styles).into_iter().flatten());
             }
         }
         controls
@@ -122,10 +126,14 @@ impl<'a> Controls<'a> {
             || comes_into_view(node, cause, style)
             || style.has(Flag::Switchable)
             || node.attr("hidden").is_some_and(|value| value.eq_ignore_ascii_case("until-found"))
-            || self.control_of(node).is_some()
+            || self.control_of(node).or(self.tab_by_place(node)).is_some()
             || (self.has_tabs && node.role() == "tabpanel")
             || self.period_of(node).is_some()
             || (!matches!(cause, Cause::Clipped | Cause::OffScreen) && self.is_beside_its_toggle(node))
+    }
+
+    pub fn tab_by_place(&self, pane: Node) -> Option<Node<'a>> {
+        self.by_place.get(&pane.id()).copied()
     }
 
     pub fn control_of(&self, node: Node) -> Option<Node<'a>> {
@@ -262,6 +270,28 @@ impl<'a> Controls<'a> {
 /// The nearest of these siblings that is an element of the page.
 pub fn neighbour<'a>(siblings: impl Iterator<Item = Node<'a>>) -> Option<Node<'a>> {
     siblings.take(8).find(|node| node.is_element() && !matches!(node.name(), "style" | "script"))
+}
+
+/// A row of buttons that `first` begins, paired with as many blocks after it if exactly one of those is shown.
+fn tabs_by_place<'a>(first: Node<'a>, styles: &Styles) -> Option<Vec<(usize, Node<'a>)>> {
+    let strip = first.parent().filter(|_| first.name() == "button" && neighbour(first.preceding()).is_none())?;
+    let tabs: Vec<Node> = strip.child_elements().take(13).collect();
+    let is_tab = |it: &Node| it.name() == "button" && it.has_text() && !it.has_attr("aria-controls");
+    if !(2..=12).contains(&tabs.len()) || !tabs.iter().all(is_tab) {
+        return None;
+    }
+    strip.lineage().take(2).find_map(|outer| {
+        let later: Vec<Node> = outer.following().take(40).filter(|it| it.is_element()).take(tabs.len()).collect();
+        let wrapped: Vec<Node> = later.first()?.child_elements().take(13).collect();
+        let are_panes = |panes: &Vec<Node>| {
+            let shown = panes.iter().filter(|it| styles[it.id()].display != Display::None).count();
+            panes.len() == tabs.len()
+                && shown == 1
+                && panes.iter().all(|it| it.name() == panes[0].name() && it.has_text())
+        };
+        let panes = [later, wrapped].into_iter().find(are_panes)?;
+        Some(panes.into_iter().map(Node::id).zip(tabs.iter().copied()).collect())
+    })
 }
 
 fn names_a_pane(attribute: &str) -> bool {

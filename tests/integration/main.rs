@@ -13,6 +13,7 @@ mod crawl;
 mod credentials;
 mod documents;
 mod examples;
+mod exploring;
 mod guard;
 mod isolation;
 mod jina;

@@ -75,6 +75,8 @@ enum Request {
     /// So many milliseconds of the page's clock, and whatever the page fetches in them.
     Wait(f64),
     Pointer,
+    /// The page has taken the address of a story that it appended. This is its own.
+    Address(String),
     #[default]
     Done,
 }
@@ -85,11 +87,12 @@ pub struct Explorer<'a> {
     steps: usize,
     /// The page's script broke ours.
     pub has_failed: bool,
+    pub address: Option<String>,
 }
 
 impl<'a> Explorer<'a> {
     pub fn new(tab: &'a Tab, plan: Plan) -> Self {
-        Self { tab, plan, steps: 0, has_failed: false }
+        Self { tab, plan, steps: 0, has_failed: false, address: None }
     }
 
     pub fn has_acted(&self) -> bool {
@@ -132,6 +135,10 @@ impl<'a> Explorer<'a> {
             let milliseconds = match waiter.in_real_time(tab.evaluate(realm, &step)).await? {
                 Request::Done => return Ok(()),
                 Request::Wait(milliseconds) => milliseconds,
+                Request::Address(address) => {
+                    self.address = Some(address).filter(|_| frame == tab.id());
+                    continue;
+                }
                 Request::Pointer => {
                     // Some scripts ignore the first move, which a page gets just by opening under the pointer.
                     let moves = [2.0, 3.0, 4.0].map(|x| Input::MouseMove { to: [x, 2.0], is_pressed: false });

@@ -130,7 +130,9 @@ async fn load(read_tab: &ReadTab, job: &RenderJob<'_>, deadline: Instant) -> Res
         }
         waiter.settle(tab.id(), &job.options.wait_for).await?;
         settled_url = Some(tab.state.borrow().navigation.url.clone());
-        explore(read_tab, job, &mut waiter, deadline - 2 * salvage_time).await
+        let address = explore(read_tab, job, &mut waiter, deadline - 2 * salvage_time).await?;
+        settled_url = address.or(settled_url.take());
+        Ok(())
     };
     match timeout_at(deadline - salvage_time, finish).await {
         Ok(settled) => settled?,
@@ -146,12 +148,18 @@ async fn load(read_tab: &ReadTab, job: &RenderJob<'_>, deadline: Instant) -> Res
     Ok(RenderedPage { url: settled_url.and_then(|url| Url::parse(&url).ok()).or(page.url), ..page })
 }
 
-async fn explore(read_tab: &ReadTab, job: &RenderJob<'_>, waiter: &mut Waiter<'_>, wind_up_at: Instant) -> Result<()> {
+/// Returns the page's own address, if it had lost that before exploring began.
+async fn explore(
+    read_tab: &ReadTab,
+    job: &RenderJob<'_>,
+    waiter: &mut Waiter<'_>,
+    wind_up_at: Instant,
+) -> Result<Option<String>> {
     let ReadTab { tab, page, .. } = read_tab;
     let mut frames = Explorer::frames(tab).await;
     frames.extend(waiter.outcome.invites_exploring.then(|| tab.id().to_owned()));
     if frames.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let only_gets =
         !job.identity.cookies.is_empty() || !job.identity.headers.is_empty() || job.url.password().is_some();
@@ -171,7 +179,7 @@ async fn explore(read_tab: &ReadTab, job: &RenderJob<'_>, waiter: &mut Waiter<'_
         waiter.review().await?;
     }
     waiter.outcome.is_unfinished |= explorer.has_failed || tab.state.borrow().navigation.documents != document;
-    Ok(())
+    Ok(explorer.address)
 }
 
 async fn take_page(tab: &Tab, job: &RenderJob<'_>, waiter: &Waiter<'_>) -> Result<RenderedPage> {

@@ -38,10 +38,12 @@ pub struct RequestLog {
     pub scripts: usize,
 }
 
-/// Counts requests for data that broke down or that we refused. A 404 is not one: many a feed ends with it.
+/// Counts requests for data that broke down or that we refused.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct Failures {
+    /// Of the page's own site. A 404 is not one, since many a feed ends with it.
     pub own: usize,
+    /// Of any site, and any refusal by the page's own.
     pub all: usize,
 }
 
@@ -260,6 +262,8 @@ impl Network {
         request.has_status = true;
         if request.kind.is_data() && (status >= 500 || status == 429) {
             self.data_failures.count(request.is_of_own_site);
+        } else if request.kind.is_data() && status >= 400 && request.is_of_own_site {
+            self.data_failures.all += 1;
         }
         // A page asks who is logged in, and is told that nobody is.
         if status < 400 || (request.kind.is_data() && matches!(status, 401 | 403)) {

@@ -151,3 +151,88 @@ fn empty_and_unfinished_pages() {
     );
     assert_all(&["<p>Closed</p>", "<img src=/comic.png><script src=/a.js></script>"], Verdict::Ok);
 }
+
+#[test]
+fn walls_in_other_languages() {
+    for html in [
+        "<h2>访问异常</h2><p>请完成安全验证后继续访问。</p>",
+        "<h1>Einen Moment bitte</h1><p>Bestätigen Sie, dass Sie ein Mensch sind.</p>",
+        "<p>Подтвердите, что запросы отправляли вы, а не робот</p>",
+        "<p>Lütfen robot olmadığınızı doğrulayın.</p>",
+    ] {
+        assert!(whole_page(html).is_bot_wall, "{html}");
+    }
+    assert_all(
+        &[
+            "<h1>この記事は会員限定です</h1><a href=/login>ログイン</a>",
+            "<h1>로그인이 필요합니다</h1>",
+            "<h1>Les marées</h1><p>Cet article est réservé aux abonnés.</p>",
+            &format!("<h1>Kirjaudu sisään</h1>{LOGIN_FORM}{PROSE}"),
+        ],
+        Verdict::Login,
+    );
+    assert_all(
+        &["<h1>Bienvenue</h1><p>Nos partenaires déposent des cookies pour financer ce site.</p><button>Accepter</button>
+            <p>Vous pouvez aussi lire sans publicité pour 3 € par mois.</p><a href=/abo>Je m’abonne</a>"],
+        Verdict::Consent,
+    );
+}
+
+#[test]
+fn screens_that_stand_in_for_a_page() {
+    let suggestions = "<li><a href=/a>Winter sailings to the outer islands begin</a>".repeat(25);
+    assert_all(
+        &[
+            "<h1>404</h1><a href=/>Home</a>",
+            "<h1>Oops!</h1><p>We can’t find the page that you asked for.</p>",
+            &format!("<h1>Seite nicht gefunden</h1>{PROSE}<ul>{suggestions}</ul>"),
+            "<h1>お探しのページは見つかりませんでした</h1>",
+            "<h2>Application error: a client-side exception has occurred (see the browser console for more information).</h2>",
+            "<h1>Orders</h1><p>Something went wrong.</p><button>Try again</button>",
+            &format!("<title>Sitio en mantenimiento</title><h1>Volvemos pronto</h1>{PROSE}{PROSE}"),
+        ],
+        Verdict::Unavailable,
+    );
+    assert_all(
+        &[
+            &format!("<h1>404 Not Found</h1>{}", PROSE.repeat(8)),
+            &format!("<h1>Page not found</h1>{PROSE}{PROSE}<pre>try_files $uri =404;</pre>"),
+            &format!("<h1>Missing swimmer not found after a long night of searching</h1>{PROSE}{PROSE}"),
+            "<h1>Peugeot 404</h1><p>A saloon of 1960.</p>",
+            "<h1>Signs</h1><p>The door said “down for maintenance”.</p>",
+        ],
+        Verdict::Ok,
+    );
+}
+
+#[test]
+fn a_story_that_is_cut_for_payment() {
+    let paragraph = format!("<p>{}</p>", "The ferries change to their winter pattern in November. ".repeat(4));
+    let story =
+        |count, end: &str| format!("<article><h1>Winter sailings</h1>{}{end}</article>", paragraph.repeat(count));
+    let marked = r#"<script type="application/ld+json">{"@type": "NewsArticle", "isAccessibleForFree": "False",
+        "hasPart": {"isAccessibleForFree": false, "cssSelector": ".paid"}}</script>"#;
+    let offer = "<div><h2>Jetzt weiterlesen mit Küste+</h2><a href=/abo>Zum Angebot</a></div>";
+    assert_all(
+        &[
+            &story(30, offer),
+            &format!("{}{marked}", story(30, "<div class=paid></div><button>Subscribe</button>")),
+            &format!("{}{marked}", story(6, &format!("<div class=paid hidden>{paragraph}</div>"))),
+            &format!("{}{marked}", story(2, "")),
+        ],
+        Verdict::Login,
+    );
+    assert_all(
+        &[
+            &format!(
+                "{}{marked}",
+                story(3, &format!("<div class=paid>{}</div><button>Subscribe</button>", paragraph.repeat(9)))
+            ),
+            &format!("{}{marked}", story(30, "")),
+            &story(9, &format!("{offer}{}", paragraph.repeat(9))),
+            &story(9, "<div><p>Subscribe to our newsletter.</p><a href=/subscribe>Subscribe</a></div>"),
+            &story(9, "<p>The box said “Subscribe to continue reading”, so I did <a href=/subscribe>that</a>.</p>"),
+        ],
+        Verdict::Ok,
+    );
+}

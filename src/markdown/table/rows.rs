@@ -48,7 +48,8 @@ fn own_rows(table: Node) -> Vec<Node> {
     // Grids made of `div`s wrap their rows to any depth.
     while next < table.end() {
         let node = table.dom().node(next);
-        let is_closed = node.is_removed() || is_row(node) || is_table(node) || node.name() == "caption";
+        let is_nested = is_table(node) && (table.name() == "table" || !matches!(node.role(), "presentation" | "none"));
+        let is_closed = node.is_removed() || is_row(node) || is_nested || node.name() == "caption";
         rows.extend((is_row(node) && !node.is_removed()).then_some(node));
         next = if is_closed { node.end() } else { next + 1 };
     }

@@ -24,8 +24,11 @@
     return text.length < 100 && patterns.get(phrase).test(lectern.normalise(text));
   }
 
-  /** @type {(control: HTMLElement) => string} */
-  const labelOf = (control) => textOf(control) || /** @type {HTMLInputElement} */ (control).labels?.[0]?.innerText.trim() || control.getAttribute("aria-label") || control.getAttribute("title") || "";
+  /** As it was written, if a style has only changed its case. @param {HTMLElement} control */
+  function labelOf(control) {
+    const [shown, written] = [textOf(control), control.textContent.trim()];
+    return (shown.toLowerCase() === written.toLowerCase() ? written : shown) || control.getAttribute("aria-label") || control.getAttribute("title") || "";
+  }
 
   /** @type {(control: HTMLElement) => boolean} */
   const isLink = (control) => !/^\s*(?:#(?![/!])|javascript:|$)/i.test(control.closest("a[href], area[href]")?.getAttribute("href") ?? "");
@@ -48,6 +51,8 @@
   function isMounted(pane, labelLength = 0) {
     const text = pane?.textContent.trim() ?? "";
     if (text.length <= labelLength || lectern.page.textNodes(pane).some((node) => lectern.saysLoading(node.data.trim()))) return false;
+    const isHiddenWithin = (node) => lineage(node.parentElement).some((it) => it !== pane && contains(pane, it) && getComputedStyle(it).display === "none");
+    if (lectern.page.textNodes(pane).slice(labelLength ? -1 : 0).every(isHiddenWithin)) return false;
     const inner = [...pane.querySelectorAll("[aria-expanded=false], [role=tab]")].map(paneOf);
     const offersMore = (button) => says("more", button.textContent) || says("next", button.ariaLabel ?? button.textContent);
     const mayGrow = pane.querySelector('[role=grid], [aria-busy=true], [class*="skeleton" i], [class*="spinner" i], div[id]:empty, [data-src]:empty:not(img), [class*="paginat" i]');

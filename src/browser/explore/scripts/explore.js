@@ -97,7 +97,9 @@
       markRest(document.body);
     }
     if (hasLeft) return replace(document.documentElement, [checkpoint.tree]);
-    story.restore();
+    folds.noteMounted(document.body);
+    const address = story.restore();
+    if (address) yield { address };
   }
 
   /** @type {Steps<void> | undefined} */

@@ -24,8 +24,12 @@
   function headOf(control, peers) {
     const line = lineage(control);
     const isOwn = (it) => !it.matches(`${MAIN}, body`) && !peers.some((peer) => peer !== control && contains(it, peer)) && (peers.length > 1 || it.textContent.length < control.textContent.length + 400);
-    return line[Math.max(1, line.findIndex((it) => !isOwn(it))) - 1];
+    // It must stay the same element when the fold has grown.
+    if (!headLevels.has(control)) headLevels.set(control, Math.max(1, line.findIndex((it) => !isOwn(it))) - 1);
+    return line[headLevels.get(control)] ?? control;
   }
+  /** @type {WeakMap<Element, number>} */
+  const headLevels = new WeakMap();
 
   /** The head, and a pane that stands after it. @param {HTMLElement} control @param {HTMLElement[]} peers */
   function sectionOf(control, peers) {
@@ -40,7 +44,8 @@
   /** @param {HTMLElement} control @param {HTMLElement[]} peers */
   function isOpen(control, peers) {
     if (declaresState(control)) return control.ariaExpanded === "true" || control.matches("details[open] > summary");
-    return sectionOf(control, peers).map(textOf).join("").length > textOf(control).length + 3;
+    const section = sectionOf(control, peers);
+    return section[0].matches("tr, [role=row]") ? textOf(section[1]) !== "" : section.map(textOf).join("").length > textOf(control).length + 3;
   }
 
   /** Every control that says that it is a fold, open or not, by its group. @param {HTMLElement} root @returns {HTMLElement[][]} */
@@ -49,7 +54,8 @@
     const isNamed = (it) => isHeader(it) && lineage(it).slice(0, 4).some((outer) => FOLD_NAMES.test(namesOf(outer))) && !it.closest("[aria-expanded], details, [role=region]") && !it.querySelector("[aria-expanded], button");
     const holders = all(root, '[class*="accordion" i], [class*="collaps" i], [class*="disclosure" i], [class*="faq" i], [id*="faq" i]');
     const named = [...new Set(holders.flatMap((holder) => all(holder, "button, [class]")))].filter(isNamed);
-    const outermost = named.filter((it) => !named.includes(parentOf(it)));
+    const rowHandles = all(root, 'td[class*="expand" i] > button, td > button[class*="expand" i], td[class$="-control"]').filter((it) => textOf(it).length < 3 && !it.matches("[aria-expanded]") && shows(it));
+    const outermost = [...named.filter((it) => !named.includes(parentOf(it))), ...rowHandles];
     // Alone, a button in a box of that name may be any button.
     const alike = [...Map.groupBy(outermost, groupOf).values()].filter((group) => group.length > 1);
     return [...Map.groupBy(all(root, "[aria-expanded]:not([role=tab][aria-selected]), details > summary").filter(shows), groupOf).values(), ...alike];
@@ -58,10 +64,15 @@
   /** @param {HTMLElement} root @returns {{controls: HTMLElement[], peers: HTMLElement[]}[]} */
   function find(root) {
     const holdsAll = (it) => (it.localName === "summary" ? isMounted(parentOf(it), it.textContent.trim().length) : isMounted(paneOf(it)));
-    const mayPress = (it) => !acts(it) && !isLink(it) && !isDisabled(it) && (declaresState(it) || !submits(it)) && !it.closest("[role=toolbar], th, [role=columnheader]");
+    const mayPress = (it) => (!acts(it) || it.role === "treeitem") && !isLink(it) && !isDisabled(it) && (declaresState(it) || !submits(it)) && !it.closest("[role=toolbar], th, [role=columnheader]");
     // The same label above itself is a structure that holds itself, and has no end.
     const isRecursive = (it) => opened.some(({ label, section }) => label && label === labelOf(it) && section.some((part) => contains(part, it)));
-    const isDue = (it, peers) => handled.get(it) !== labelOf(it) && !isOpen(it, peers) && mayPress(it) && !holdsAll(it) && isContent(it) && !isRecursive(it);
+    // Some trees say that their leaves are closed too, and only hide the handle.
+    const isLeaf = (it) => it.role === "treeitem" && it.querySelector(HANDLES) && ![...it.querySelectorAll(HANDLES)].some(shows);
+    // "Reply" and "Share" stand in a row of buttons, and open forms and menus.
+    const isBeside = (it, other) => other?.matches("button, a, [role=button]") && Math.abs(other.getBoundingClientRect().top - it.getBoundingClientRect().top) < 8;
+    const isAction = (it) => !paneOf(it) && textOf(it).split(" ").length < 3 && !it.closest(`${HEADINGS}, tr, [role=row], [role=treeitem]`) && [it.previousElementSibling, it.nextElementSibling].some((other) => isBeside(it, other));
+    const isDue = (it, peers) => !isLeaf(it) && !isAction(it) && handled.get(it) !== labelOf(it) && !isOpen(it, peers) && mayPress(it) && !holdsAll(it) && isContent(it) && !isRecursive(it);
     const groups = groupsIn(root).filter(([first]) => !popUps.has(groupOf(first)));
     return groups.map((peers) => ({ peers, controls: peers.filter((it) => isDue(it, peers)) })).filter(({ controls }) => controls.length);
   }
@@ -75,14 +86,19 @@
     return parts.flatMap(lectern.page.textNodes).filter((node) => shows(parentOf(node)) && lineage(parentOf(node)).some(floats)).length;
   }
 
-  /** A row of a tree opens by its handle; a click elsewhere selects it. @param {HTMLElement} control */
-  function toggle(control) {
+  /** A row of a tree opens by its handle, or else by a key. @param {HTMLElement} control @param {boolean} isRetry */
+  function toggle(control, isRetry = false) {
+    if (isRetry && control.role === "treeitem") {
+      control.focus({ preventScroll: true });
+      pressKey(control, "ArrowRight", 39);
+      if (control.ariaExpanded === "true") return;
+    }
     if (control.matches("button, a, summary, [role=button]")) return click(control);
-    const isOwn = (it) => it !== control && it.closest("[aria-expanded]") === control.closest("[aria-expanded]") && shows(it) && !isLink(it) && !acts(it);
+    const isOwn = (it) => it !== control && lineage(it).find((outer) => outer.matches("[aria-expanded], [role=treeitem]")) === (control.closest("[aria-expanded]") ?? undefined) && shows(it) && !isLink(it) && !acts(it);
     const handle = all(control, HANDLES).find((it) => isOwn(it) && !textOf(it).match(/\p{L}{2}.*\s/u) && (it.localName !== "button" || !textOf(it) || textOf(it) === textOf(control)));
     if (handle || !control.matches("[role=treeitem], [role=row], [role=gridcell]")) return click(handle ?? control);
     const label = lectern.page.textNodes(control)[0]?.parentElement;
-    if (label && control.role === "treeitem" && !isLink(label) && !label.closest("button, label")) click(label);
+    if (label && control.role === "treeitem" && !acts(control) && !isLink(label) && !label.closest("button, label")) click(label);
     else pressKey(control, "ArrowRight", 39);
   }
 
@@ -116,7 +132,7 @@
       const newcomers = () => /** @type {HTMLElement[]} */ ([...document.body.children].filter((it) => !layers.has(it)));
       const befores = batch.map((fold) => measure(fold.find()));
       const floating = batch.length === 1 ? floatingText(batch[0].find(), befores[0].section) : 0;
-      for (const fold of batch) toggle(fold.find());
+      for (const fold of batch) toggle(fold.find(), fold.isRetried);
       const gainOf = (fold, before) => {
         const now = measure(fold.find());
         const hasRows = now.rows > before.rows || (fold.find().matches("[role=treeitem], [role=row]") && isOpen(fold.find(), peers()));
@@ -139,9 +155,9 @@
       for (const [index, fold] of batch.entries()) {
         const control = fold.find();
         if (!control) continue;
-        const { section, gain, hasGrown } = gainOf(fold, befores[index]);
+        const { section, gain, height } = gainOf(fold, befores[index]);
         const pane = paneOf(control);
-        if (batch.length === 1 && (hasPopUp() || (!hasGrown && floatingText(control, [...section, ...newcomers()]) > floating))) {
+        if (batch.length === 1 && (hasPopUp() || (height <= befores[index].height + 4 && floatingText(control, [...section, ...newcomers()]) > floating))) {
           popUps.add(group);
           toggle(control);
           pressKey(document.activeElement ?? document.body, "Escape", 27);
@@ -181,5 +197,12 @@
     return [...Map.groupBy(questions, groupOf).values()].filter((peers) => peers.length > 2).flatMap((peers) => peers.filter((it) => isClosed(it, peers)));
   }
 
-  lectern.folds = { find, read, isDue: ({ peers, controls }) => peers.every((it) => it.isConnected) && !handled.has(controls[0]), undeclared, gap: ({ controls }) => [controls[0], "panes"] };
+  /** A fold that needed no press is as much a part of the content as one that did. @param {HTMLElement} root */
+  function noteMounted(root) {
+    for (const control of all(root, "[aria-expanded][aria-controls]").filter((it) => paneOf(it) && !acts(it) && shows(it) && textOf(it).length > 8 && isContent(it))) {
+      [control, paneOf(control)].forEach((it) => lectern.explored.add(it));
+    }
+  }
+
+  lectern.folds = { find, noteMounted, read, isDue: ({ peers, controls }) => peers.every((it) => it.isConnected) && !handled.has(controls[0]), undeclared, gap: ({ controls }) => [controls[0], "panes"] };
 })();

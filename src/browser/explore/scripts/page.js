@@ -54,11 +54,13 @@
     const isPageEdge = (it) => it.matches("header, footer") && !it.parentElement?.closest(`${MAIN}, article, section`);
     const isMargin = (it) => it.matches(MARGINS) || isPageEdge(it) || MARGIN_NAMES.test(namesOf(it));
     const isWrapper = (it) => it.matches(`html, body, ${MAIN}`) || it.querySelector(`${MAIN}, article h1`) || (!it.matches(MARGINS) && it.querySelector("h1"));
-    return !lineage(element).some((it) => isMargin(it) && !isWrapper(it));
+    // So may what a page is there to show: it has a table, or much of the main text.
+    const isSubject = (it) => it.closest(MAIN) && !it.matches("nav, dialog, [role$=dialog], [role=navigation], [role=menu]") && (it.querySelector("table, [role=grid]") || 2 * it.textContent.length > it.closest(MAIN).textContent.length);
+    return !lineage(element).some((it) => isMargin(it) && !isWrapper(it) && !isSubject(it));
   }
 
   /** @type {(element: HTMLElement) => boolean} */
-  const isLoading = (element) => all(element, BUSY).some(shows) || textNodes(element).some((node) => lectern.saysLoading(node.data.trim()) && shows(parentOf(node)));
+  const isLoading = (element) => all(element, BUSY).some((it) => shows(it) && it.getBoundingClientRect().height > 0 && !it.matches("[role=progressbar][aria-hidden=true]")) || textNodes(element).some((node) => lectern.saysLoading(node.data.trim()) && shows(parentOf(node)));
 
   /** Finds the element again, or the one that a script has built in its place. @param {HTMLElement} element @returns {() => HTMLElement | undefined} */
   function locator(element) {

@@ -51,12 +51,12 @@
     // "Next" alone may be a step of a form. A pager also counts, as in "1 to 10 of 60", or can go back.
     const counts = (bar) => [bar, bar.previousElementSibling, bar.nextElementSibling].some((it) => it?.textContent.length < LONGEST_BAR && /\d\D+\d/.test(textOf(it)));
     const barOf = (button) => lineage(button).slice(0, 3).findLast((it) => it === button || (textOf(it).length < LONGEST_BAR && !it.querySelector(ROWS)));
-    const bare = all(root, BUTTONS).filter((it) => it.childElementCount < 4 && saysNext(it) && !named.some((bar) => contains(bar, it))).map(barOf).filter(counts);
+    const bare = all(root, BUTTONS).filter((it) => it.childElementCount < 4 && saysNext(it) && !it.matches("[aria-expanded]") && !it.closest("tbody tr, [role=gridcell], article li") && !named.some((bar) => contains(bar, it))).map(barOf).filter(counts);
     const bars = [...new Set([...named, ...bare])].filter((bar, _, bars) => !bars.some((outer) => outer !== bar && contains(outer, bar)));
     const isSlides = (bar) => lineage(bar).slice(0, 4).some((it) => SLIDES.test(`${namesOf(it)} ${it.ariaRoleDescription}`));
     const isForm = (list) => list.querySelector("textarea, input[type=radio], input[type=email], input[type=password], input[required]");
     const pagers = bars.filter((bar) => !handled.has(bar) && shows(bar) && nextIn(bar) && !isSlides(bar)).map((bar) => ({ bar, list: listOf(bar) }));
-    return pagers.filter(({ bar, list }) => list && !handled.has(list) && isContent(list) && (named.includes(bar) || (!isForm(list) && textOf(list).length > 80)));
+    return pagers.filter(({ bar, list }) => list && !handled.has(list) && isContent(list) && (named.includes(bar) || (!isForm(list) && !/step/i.test(textOf(bar)) && (list.querySelectorAll(ROWS).length > 3 || textOf(list).length > 200))));
   }
 
   /** One part with the rows of all its pages. @param {Tree[]} pages @returns {Part[]} */
@@ -106,7 +106,7 @@
   async function* read(pager, explore) {
     const [bar, list] = [pager.bar, pager.list].map(locator);
     const around = locator(lineage(pager.bar).find((it) => contains(it, pager.list)));
-    const counters = () => (around() ? all(around(), "p, div, span").filter((it) => !it.querySelector("div, p") && !contains(list() ?? it, it) && it.textContent.length < LONGEST_BAR / 2 && /\d/.test(it.textContent)) : []);
+    const counters = () => (around() ? all(around(), "p, div, span").filter((it) => !it.querySelector("div, p") && !contains(list() ?? it, it) && !contains(it, list()) && it.textContent.length < LONGEST_BAR / 2 && /\d/.test(it.textContent)) : []);
     const firstCounts = new Set(counters().map((it) => it.textContent));
     const mark = () => [bar(), list()].forEach((it) => it && handled.set(it, "pages"));
     const [pages, seen] = [[], new Set()];
@@ -145,6 +145,8 @@
     if (!list()) return void markGap(around() ?? document.body, "rows");
     if (bar()) omit(bar());
     replace(list(), [...join(pages), ...(link ? [nextLink(link, "›")] : [])]);
+    const choosers = bar() ? all(parentOf(bar()), ":scope > :has(select, [role=combobox])") : [];
+    choosers.filter((it) => !contains(it, list()) && textOf(it).length < LONGEST_BAR / 2).forEach(omit);
     for (const counter of counters()) if (!firstCounts.has(counter.textContent)) omit(counter);
     if (gap) markGap(list(), gap);
   }

@@ -174,7 +174,10 @@
       if (sideways?.scrollLeft) jump(sideways, { left: 0 });
 
       // Rows that are already there, below the edge of the pane, need no stop of their own.
-      const stride = Math.round(STRIDE * heightOf(pane)) | 1;
+      const paneTop = isWindow(pane) ? 0 : element.getBoundingClientRect().top;
+      const tops = [...now.values()].filter((top) => top !== null).sort((a, b) => a - b);
+      const reach = tops.reduce((last, top) => (top > last && top - last < heightOf(pane) / 2 ? top : last), paneTop) - paneTop;
+      const stride = Math.round(Math.max(STRIDE * heightOf(pane), pane.followsWheel ? 0 : reach - (1 - STRIDE) * heightOf(pane))) | 1;
       if (pane.followsWheel) {
         yield* move(() => turnWheel(pane, (sent = stop ? stride / gearing : stride / 4)));
         continue;

@@ -5,12 +5,14 @@
   const { acts, click, effect, finishAnimations, forget, handled, isDisabled, isLink, isMounted, labelOf, paneOf, progress, says, submits } = lectern.controls;
   const MAX_TABS = 40;
   const LONGEST_LABEL = 80;
+  /** In characters, from a billing switch to the first price. */
+  const PRICE_DISTANCE = 600;
   const DECLARED = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], [data-toggle=pill], [data-bs-toggle=pill]";
   const TAB_NAMES = /(?:^|[\s_-])tab(?:s|list|bar|bed)?(?:$|[\s_-])|[a-z]Tabs?(?:$|[\s_A-Z-])/;
   const SELECTED = /(?:^|[\s_-])(?:active|selected|current|checked)(?:$|\s)/i;
   const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|kr\b|zł|Kč|円|元|[A-Z]{3}\b)/u;
 
-  /** @typedef {{controls: HTMLElement[], labels: string[], isBilling?: boolean, isSwitch?: boolean, panes?: HTMLElement[], isRestored?: boolean}} Group */
+  /** @typedef {{controls: HTMLElement[], labels: string[], isBilling?: boolean, isSwitch?: boolean, strip?: HTMLElement, panes?: HTMLElement[], isRestored?: boolean}} Group */
 
   /** @type {(control: HTMLElement) => boolean} */
   const isSelected = (control) => control.matches("[aria-selected=true], [aria-checked=true], [aria-pressed=true], [data-state=active], :checked") || Boolean(control["control"]?.checked) || [control, parentOf(control)].some((it) => SELECTED.test(it.getAttribute("class") ?? "") && !it.querySelector(`${DECLARED}, button + button, label + label`));
@@ -51,9 +53,15 @@
       if (!yearly || !(monthly || isAboutPay) || pairs.some((pair) => around.at(-1).contains(pair.controls[0]))) return [];
       const labels = [monthly ?? "Monthly", yearly];
       if (words.indexOf(monthly) > words.indexOf(yearly)) labels.reverse();
-      return [{ controls: [control], labels: control.matches(":checked, [aria-checked=true], [aria-pressed=true]") ? labels.reverse() : labels, isSwitch: true }];
+      return [{ controls: [control], labels: control.matches(":checked, [aria-checked=true], [aria-pressed=true]") ? labels.reverse() : labels, isSwitch: true, strip: around.findLast((it) => !PRICE.test(it.textContent)) }];
     });
-    const hasPrices = ({ controls }) => PRICE.test(textOf(controls[0].closest(MAIN) ?? document.body));
+    // A price list follows its switch. On a page of settings, the same switch changes an account.
+    const hasPrices = ({ controls, strip = commonAncestor(controls) }) => {
+      const after = document.createRange();
+      after.selectNodeContents(strip.closest(MAIN) ?? document.body);
+      if (strip.getRootNode() === document) after.setStartAfter(strip);
+      return PRICE.test(after.toString().replace(/\s+/g, " ").slice(0, PRICE_DISTANCE));
+    };
     return [...pairs, ...switches].filter(hasPrices).map((group) => ({ ...group, isBilling: true }));
   }
 
@@ -104,7 +112,7 @@
     }
     const isCell = live.length === 1 && /^(?:td|th)$/.test(live[0].opening[0]);
     // A price shares a line with its label.
-    const isShort = versions.every((parts) => parts.length === 1 && text(parts[0]).length <= 30);
+    const isShort = isBilling && versions.every((parts) => parts.length === 1 && text(parts[0]).length <= 30);
     const inline = (part) => (typeof part === "string" ? part : { ...part, opening: [/^(?:div|p|h\d)$/.test(part.opening[0]) ? "span" : part.opening[0], part.opening[1].replace(/display:(?:block|grid)/, "display:flex"), ...part.opening.slice(2)], children: part.children.map(inline) });
     const labelled = (parts, paneLabel) => (isShort ? wrap([{ opening: ["span", "display:inline;", [], { paneLabel }], children: parts.map(inline) }], { explored: true }) : wrap(parts, { paneLabel }));
     const panes = inOrder(versions.map((parts, index) => labelled(isCell ? parts.flatMap((it) => it.children) : parts, labels[index])));
@@ -119,18 +127,20 @@
     const { controls, labels, isBilling, isSwitch } = group;
     const finders = controls.map(locator);
     const live = () => finders.map((find) => find()).filter(Boolean);
-    const strip = () => commonAncestor(live());
+    const switchStrip = group.strip && locator(group.strip);
+    const strip = () => switchStrip?.() ?? commonAncestor(live());
     const first = isSwitch ? 0 : Math.max(0, controls.findIndex(isSelected));
     const others = [...labels.keys()].filter((index) => index !== first && labels[index] && (isSwitch || !isDisabled(controls[index])));
     const [versions, names] = [[], []];
     const ownPane = controls.map(paneOf).find(Boolean);
     let levels = ownPane && !isBilling ? lineage(strip()).findIndex((it) => contains(it, ownPane)) : Infinity;
+    let hasPressed = false;
     let isWhole = others.length <= MAX_TABS;
     controls.forEach((it) => handled.set(it, true));
     // The first comes last, so that the page is left as it was.
     for (const index of [...others.slice(0, MAX_TABS), first]) {
       const control = finders[isSwitch ? 0 : index]();
-      if (index === first && !versions.length && (!control || isSelected(control) || progress.isOver)) break;
+      if (index === first && !hasPressed) break;
       if (!control || (progress.isOver && index !== first) || (submits(control) && !control.role)) {
         isWhole = false;
         continue;
@@ -145,6 +155,7 @@
         return shown.length > 0 && !shown.some(isLoading);
       };
       click(control);
+      hasPressed = true;
       const hasCome = yield* effect(hasChanged);
       if (hasCome && finishAnimations()) await nextFrame();
       live().forEach((it) => handled.set(it, true));

@@ -88,6 +88,10 @@
         return !free.delete(twin);
       });
     }
+    // What floats above the rows, as a sticky heading does, only repeats one of them.
+    const heightOf = ({ box }) => box.bottom - box.top;
+    const floats = (part) => slot.recent.some((it) => it.stop === view.stop && it.parts && heightOf(it) > 3 * heightOf(part) && overlap(it.box, part.box));
+    unmatched = unmatched.filter((part) => !floats(part));
     slot.parts.push(...unmatched);
     slot.recent.push(...unmatched);
     if (unmatched.some((part) => text(part.tree))) slot.order = view.isSideways ? (slot.order ?? "across") : "down";

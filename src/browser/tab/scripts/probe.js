@@ -85,7 +85,11 @@
   // Not zero in a tab that has been used before.
   const begunAt = performance.now();
   let parsedAt = Infinity;
-  addEventListener("DOMContentLoaded", () => (parsedAt = performance.now()));
+  addEventListener("DOMContentLoaded", () => {
+    parsedAt = performance.now();
+    const [headlines, articles] = ["h1", "article"].map((name) => [...document.getElementsByTagName(name)]);
+    lectern.parsed = { address: location.href, title: document.title, headlines, articles };
+  });
   globalThis.navigation?.addEventListener("navigate", (event) => {
     const isLate = performance.now() - parsedAt > PROMPT * 0.9;
     if (lectern.staysOnArticles && window === top && isLate && !event.destination.sameDocument && survey().characters >= ARTICLE) event.preventDefault();

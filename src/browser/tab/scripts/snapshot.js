@@ -123,11 +123,10 @@
   function isChart(canvas) {
     const box = canvas.getBoundingClientRect();
     if (box.width < 240 || box.height < 120 || canvas.closest("[aria-hidden=true], [role=presentation], [role=none]")) return false;
-    let outer = canvas;
-    const area = ({ width, height }) => width * height;
-    while (outer.parentElement && area(outer.parentElement.getBoundingClientRect()) < 1.2 * area(box)) outer = outer.parentElement;
-    const isLayer = getComputedStyle(canvas).position !== "static" || getComputedStyle(canvas.parentElement ?? canvas).position === "absolute";
-    return !isLayer || (outer.innerText ?? "").trim().length < 40;
+    let outer = canvas.parentElement;
+    while (outer?.parentElement && !outer.innerText?.trim()) outer = outer.parentElement;
+    const isOver = (it) => it.firstChild?.nodeType === Node.TEXT_NODE && overlaps(it.getBoundingClientRect(), box) && !it.contains(canvas) && it.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+    return [...(outer?.querySelectorAll("*") ?? [])].filter(isOver).reduce((sum, it) => sum + it.textContent.trim().length, 0) < 40;
   }
 
   // A mode, from elements.js, adds what only a live page has. Its `annotate` may change an element's name, attributes
