@@ -55,6 +55,7 @@ paths:
       - $ref: '#/components/parameters/X-Engine'
       - $ref: '#/components/parameters/X-Timeout'
       - $ref: '#/components/parameters/X-Respond-Timing'
+      - $ref: '#/components/parameters/X-Explore'
       - $ref: '#/components/parameters/X-Wait-For-Selector'
       - $ref: '#/components/parameters/X-No-Cache'
       - $ref: '#/components/parameters/X-Cache-Tolerance'
@@ -123,6 +124,7 @@ paths:
       - $ref: '#/components/parameters/X-Engine'
       - $ref: '#/components/parameters/X-Timeout'
       - $ref: '#/components/parameters/X-Respond-Timing'
+      - $ref: '#/components/parameters/X-Explore'
       - $ref: '#/components/parameters/X-Wait-For-Selector'
       - $ref: '#/components/parameters/X-No-Cache'
       - $ref: '#/components/parameters/X-Cache-Tolerance'
@@ -314,6 +316,7 @@ paths:
       - $ref: '#/components/parameters/X-Engine'
       - $ref: '#/components/parameters/X-Timeout'
       - $ref: '#/components/parameters/X-Respond-Timing'
+      - $ref: '#/components/parameters/X-Explore'
       - $ref: '#/components/parameters/X-Wait-For-Selector'
       - $ref: '#/components/parameters/X-No-Cache'
       - $ref: '#/components/parameters/X-Cache-Tolerance'
@@ -382,6 +385,7 @@ paths:
       - $ref: '#/components/parameters/X-Engine'
       - $ref: '#/components/parameters/X-Timeout'
       - $ref: '#/components/parameters/X-Respond-Timing'
+      - $ref: '#/components/parameters/X-Explore'
       - $ref: '#/components/parameters/X-Wait-For-Selector'
       - $ref: '#/components/parameters/X-No-Cache'
       - $ref: '#/components/parameters/X-Cache-Tolerance'
@@ -518,6 +522,7 @@ paths:
       - $ref: '#/components/parameters/X-Engine'
       - $ref: '#/components/parameters/X-Timeout'
       - $ref: '#/components/parameters/X-Respond-Timing'
+      - $ref: '#/components/parameters/X-Explore'
       - $ref: '#/components/parameters/X-Wait-For-Selector'
       - $ref: '#/components/parameters/X-No-Cache'
       - $ref: '#/components/parameters/X-Cache-Tolerance'
@@ -2948,6 +2953,17 @@ components:
         - mutation-idle
         - media-idle
         - network-idle
+    X-Explore:
+      name: X-Explore
+      in: header
+      required: false
+      description: Scroll the page and its panes, and open tabs, folds and "load more"; `false` reads it as it first stands
+      schema:
+        type: string
+        default: 'true'
+        examples:
+        - 'true'
+        - 'false'
     X-Wait-For-Selector:
       name: X-Wait-For-Selector
       in: header
@@ -3229,6 +3245,11 @@ components:
           - type: 'null'
         verdict:
           $ref: '#/components/schemas/Verdict'
+        missing:
+          type: array
+          items:
+            $ref: '#/components/schemas/Missing'
+          description: What the page is known to have, and the answer lacks. Any entry makes the verdict `partial`.
         removed:
           $ref: '#/components/schemas/Removed'
         blocks:
@@ -3246,6 +3267,7 @@ components:
       - url
       - truncated
       - verdict
+      - missing
       - removed
       - usage
     Links:
@@ -3296,7 +3318,7 @@ components:
         - ok
       - type: string
         const: partial
-        description: The page was still waiting for its content.
+        description: Some of the page is known to be missing.
       - type: string
         const: login
         description: The page asks for a login or a subscription.
@@ -3304,8 +3326,38 @@ components:
         const: consent
         description: The page asks for consent before it shows anything.
       - type: string
+        const: unavailable
+        description: The page is a not-found, error or maintenance screen.
+      - type: string
         const: empty
         description: The page has no text.
+    Missing:
+      type: object
+      properties:
+        kind:
+          $ref: '#/components/schemas/MissingKind'
+        message:
+          type: string
+      required:
+      - kind
+      - message
+    MissingKind:
+      oneOf:
+      - type: string
+        const: rows
+        description: Rows of a table or a list, or lines of an editor.
+      - type: string
+        const: panes
+        description: The content of tabs or folds.
+      - type: string
+        const: more
+        description: What "load more" or further scrolling would bring.
+      - type: string
+        const: request
+        description: What a request that failed or did not finish would have brought.
+      - type: string
+        const: picture
+        description: What is only drawn.
     Removed:
       type: object
       additionalProperties:
@@ -3536,6 +3588,11 @@ components:
           - type: 'null'
         verdict:
           $ref: '#/components/schemas/Verdict'
+        missing:
+          type: array
+          items:
+            $ref: '#/components/schemas/Missing'
+          description: What the page is known to have, and the answer lacks. Any entry makes the verdict `partial`.
         removed:
           $ref: '#/components/schemas/Removed'
         blocks:
@@ -3582,6 +3639,7 @@ components:
       - url
       - truncated
       - verdict
+      - missing
       - removed
       - usage
       description: One result. If its page could not be read, `content` is empty and `warning` says why.
@@ -4245,6 +4303,13 @@ components:
           - media-idle
           - network-idle
           description: '`html` skips rendering and `network-idle` waits for every request; the rest wait until the page has finished'
+        explore:
+          type: string
+          default: 'true'
+          examples:
+          - 'true'
+          - 'false'
+          description: Scroll the page and its panes, and open tabs, folds and "load more"; `false` reads it as it first stands
         waitForSelector:
           type:
           - string

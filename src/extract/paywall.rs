@@ -83,7 +83,8 @@ fn is_labelled(control: Node) -> bool {
 
 fn is_in_margin(node: Node) -> bool {
     let is_margin = |it: Node| {
-        matches!(it.name(), "nav" | "header" | "li" | "blockquote" | "pre") && !it.is_named(pattern!("(?i-u)paywall"))
+        matches!(it.name(), "nav" | "aside" | "header" | "li" | "blockquote" | "pre")
+            && !it.is_named(pattern!("(?i-u)paywall"))
             || (it.end() - it.id() < 400 && it.is_named(pattern!("(?i-u)comment|respond|newsletter|sidebar")))
     };
     node.ancestors().any(is_margin)

@@ -1,6 +1,6 @@
 //! What controls, walls and error screens say, in every language of `phrases.txt`.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 
@@ -106,7 +106,8 @@ impl Phrase {
 fn normalise(text: &str) -> String {
     // The Turkish capital İ leaves a dot of its own in lower case.
     let lower = text.to_lowercase().replace('\u{307}', "");
-    pattern!(SEPARATORS).split(&lower).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    static SPLITTER: LazyLock<Regex> = LazyLock::new(|| Regex::new(SEPARATORS).expect("the pattern is valid"));
+    SPLITTER.split(&lower).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 struct Entry {

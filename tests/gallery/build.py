@@ -20,16 +20,25 @@ def install(names):
     shutil.copytree(HERE / "pages", WORK / "pages", dirs_exist_ok=True)
     (WORK / "pages/content.json").write_text(json.dumps(content.SHARED))
     shutil.copy(HERE / "package.json", WORK)
-    subprocess.run(["npm", "install", "--silent", "--no-audit", "--no-fund", "--legacy-peer-deps"], cwd=WORK, check=True)
+    subprocess.run(
+        ["npm", "install", "--silent", "--no-audit", "--no-fund", "--legacy-peer-deps"], cwd=WORK, check=True
+    )
     if "mkdocs-material" in names:
         subprocess.run([sys.executable, "-m", "venv", WORK / "venv"], check=True)
-        subprocess.run([WORK / "venv/bin/pip", "install", "-q", "--disable-pip-version-check", MKDOCS_MATERIAL], check=True)
+        subprocess.run(
+            [WORK / "venv/bin/pip", "install", "-q", "--disable-pip-version-check", MKDOCS_MATERIAL], check=True
+        )
     if "mdbook" in names and not (WORK / "bin/mdbook").exists():
         subprocess.run(["cargo", "install", "--locked", "--debug", f"mdbook@{MDBOOK}", "--root", WORK], check=True)
 
 
 def digest(page):
-    sources = [HERE / "package.json", *HERE.glob(f"pages/{page.name}.*"), HERE / "pages/shared.jsx", HERE / "content.py"]
+    sources = [
+        HERE / "package.json",
+        *HERE.glob(f"pages/{page.name}.*"),
+        HERE / "pages/shared.jsx",
+        HERE / "content.py",
+    ]
     return hashlib.sha256(repr(page).encode() + b"".join(file.read_bytes() for file in sources)).hexdigest()
 
 

@@ -3,8 +3,23 @@
 import subprocess
 from dataclasses import dataclass
 
-from content import CATCHES, CODE, FAQ, INTRODUCTION, NOTICES, OPERATIONS, PLANS, SAMPLES, SLIDES, TABS, TREE, VESSELS
-from content import fields, labels, rows
+from content import (
+    CATCHES,
+    CODE,
+    FAQ,
+    INTRODUCTION,
+    NOTICES,
+    OPERATIONS,
+    PLANS,
+    SAMPLES,
+    SLIDES,
+    TABS,
+    TREE,
+    VESSELS,
+    fields,
+    labels,
+    rows,
+)
 
 SHELL = """<!doctype html><html lang=en><meta charset=utf-8><title>{title} | Harbour Office</title>
 <link rel=stylesheet href=index.css><body style="font-family:sans-serif">
@@ -28,7 +43,9 @@ class Bundled:
         flags = ["--define:__VUE_OPTIONS_API__=true", "--define:__VUE_PROD_DEVTOOLS__=false"]
         source = work / f"pages/{self.name}.jsx"
         (out / "index.css").touch()
-        subprocess.run([work / "node_modules/.bin/esbuild", source, *options, *flags, f"--outfile={out}/index.js"], check=True)
+        subprocess.run(
+            [work / "node_modules/.bin/esbuild", source, *options, *flags, f"--outfile={out}/index.js"], check=True
+        )
         page = SHELL.format(title="Harbour records", introduction=INTRODUCTION, markup=self.markup)
         (out / "index.html").write_text(page)
 
@@ -119,7 +136,10 @@ PAGES = [
     Generated(
         "vitepress",
         SNIPPETS + ANSWERS,
-        {"index.md": VITEPRESS, ".vitepress/config.mjs": "export default { title: 'Harbour Office', base: '/vitepress/' }"},
+        {
+            "index.md": VITEPRESS,
+            ".vitepress/config.mjs": "export default { title: 'Harbour Office', base: '/vitepress/' }",
+        },
         "{work}/node_modules/.bin/vitepress build --outDir {out}",
     ),
     Generated(

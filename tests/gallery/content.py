@@ -17,7 +17,14 @@ VESSELS = [
 ]
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 CATCHES = [
-    {"name": name, **{f"{month}{year}": 1000 + 24 * n + 12 * y + m for y, year in enumerate("AB") for m, month in enumerate(MONTHS)}}
+    {
+        "name": name,
+        **{
+            f"{month}{year}": 1000 + 24 * n + 12 * y + m
+            for y, year in enumerate("AB")
+            for m, month in enumerate(MONTHS)
+        },
+    }
     for n, name in enumerate(NAMES[:80])
 ]
 CODE = [
@@ -32,17 +39,27 @@ CODE = [
     ]
 ]
 TABS = [
-    {"label": "Sailing boats", "text": "Masts above twelve metres must call the bridge keeper an hour before they arrive."},
+    {
+        "label": "Sailing boats",
+        "text": "Masts above twelve metres must call the bridge keeper an hour before they arrive.",
+    },
     {"label": "Motor boats", "text": "Engines are to be stopped while fuel is taken on at the eastern pontoon."},
     {"label": "Trawlers", "text": "Nets may be spread on the long quay from dusk until the market opens."},
 ]
 SAMPLES = [
     {"label": "Python", "language": "python", "code": "client = tides.Client(key)\nprint(client.heights('north'))"},
-    {"label": "Node", "language": "js", "code": "const gauge = new Gauge(key);\nconsole.log(await gauge.read('south'));"},
+    {
+        "label": "Node",
+        "language": "js",
+        "code": "const gauge = new Gauge(key);\nconsole.log(await gauge.read('south'));",
+    },
     {"label": "Shell", "language": "sh", "code": "tidectl fetch --station east --format csv"},
 ]
 FAQ = [
-    {"question": "Can I keep a berth over the winter?", "answer": "Winter berths run from November to March at half the summer rate."},
+    {
+        "question": "Can I keep a berth over the winter?",
+        "answer": "Winter berths run from November to March at half the summer rate.",
+    },
     {"question": "Is there power on the pontoons?", "answer": "Every berth has a metered socket of sixteen amps."},
     {"question": "May I live aboard?", "answer": "Only for twenty-eight nights in any one year."},
     {"question": "How do I cancel?", "answer": "Write to the office and give six weeks of notice."},
@@ -53,16 +70,38 @@ PLANS = [
     {"name": "Fleet", "about": "Five berths side by side and the use of the crane.", "monthly": 295, "yearly": 941},
 ]
 NOTICES = [
-    {"title": f"Notice for the {name}", "text": f"Her mooring chain number {n + 700} is due for inspection at {PORTS[n % 7]}."}
+    {
+        "title": f"Notice for the {name}",
+        "text": f"Her mooring chain number {n + 700} is due for inspection at {PORTS[n % 7]}.",
+    }
     for n, name in enumerate(NAMES[:200])
 ]
-SLIDES = [{"title": f"Season of the {bird}", "text": f"We counted {n + 40} pairs of {bird} on the outer wall."} for n, bird in enumerate(BIRDS[:13])]
+SLIDES = [
+    {"title": f"Season of the {bird}", "text": f"We counted {n + 40} pairs of {bird} on the outer wall."}
+    for n, bird in enumerate(BIRDS[:13])
+]
 TREE = [
-    {"label": f"{port} district", "children": [{"label": f"{port} {place}", "children": [{"label": f"{port} {place} {part}"} for part in ["ladder", "lamp"]]} for place in ["pier", "basin"]]}
+    {
+        "label": f"{port} district",
+        "children": [
+            {
+                "label": f"{port} {place}",
+                "children": [{"label": f"{port} {place} {part}"} for part in ["ladder", "lamp"]],
+            }
+            for place in ["pier", "basin"]
+        ],
+    }
     for port in PORTS[:4]
 ]
 OPERATIONS = [
-    {"method": method, "path": f"/{bird.lower()}s/{{id}}", "summary": f"{verb} one {bird} record", "parameter": f"{method}{bird}Filter", "field": f"{bird.lower()}Wingspan", "model": bird}
+    {
+        "method": method,
+        "path": f"/{bird.lower()}s/{{id}}",
+        "summary": f"{verb} one {bird} record",
+        "parameter": f"{method}{bird}Filter",
+        "field": f"{bird.lower()}Wingspan",
+        "model": bird,
+    }
     for bird in BIRDS[:10]
     for method, verb in [("get", "Fetch"), ("put", "Replace"), ("delete", "Erase")]
 ]

@@ -24,7 +24,6 @@ mod limits;
 mod long_pages;
 mod mcp;
 mod network;
-mod patterns;
 mod playground;
 mod pool;
 mod reading;

@@ -165,7 +165,7 @@ async fn an_endless_feed_is_bounded_and_says_so() {
         more(); addEventListener('scroll', () => scrollY + innerHeight > document.body.scrollHeight - 100 && more())";
     let reply = read("", script, vec![]).await;
     assert_has(reply.content(), &["Item 200."]);
-    assert_has(reply.field("warning"), &["loads more on every scroll"]);
+    assert_eq!((reply.field("verdict"), &reply.data()["missing"][0]["kind"]), ("partial", &"more".into()));
 }
 
 #[tokio::test]

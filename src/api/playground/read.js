@@ -2,7 +2,7 @@
 import { byId, duration, hasKey, make, number, preview, send, settingsOf, showBusy, showError } from "./shared.js";
 import { snippets } from "./snippets.js";
 
-const VERDICTS = { ok: "Complete", partial: "Partial", login: "Login wall", consent: "Consent wall", empty: "Empty" };
+const VERDICTS = { ok: "Complete", partial: "Partial", login: "Login wall", consent: "Consent wall", unavailable: "Unavailable", empty: "Empty" };
 const STAGES = { load: "Load", convert: "Convert", model: "Model" };
 /** @type {File | undefined} */
 let file;

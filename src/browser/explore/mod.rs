@@ -6,13 +6,14 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::driver::{Input, Realm};
 use super::error::{BrowserError, Result};
-use super::tab::{Failures, Tab};
+use super::tab::{Failures, MAX_FRAMES_READ, Tab};
 use super::wait::{Goal, Waiter};
 use crate::phrases::{Phrase, Place};
 
@@ -21,9 +22,11 @@ const MAX_FRAMES: usize = 8;
 /// On the page's clock, in milliseconds: the time for scripts that were held back to load and run.
 const AFTER_POINTER: f64 = 5_000.0;
 const POINTER_TIME: Duration = Duration::from_secs(1);
+/// The longest wait for a step once it is time to wind up.
+const LATE_STEP_TIME: Duration = Duration::from_millis(200);
 
 /// Each uses only those before it as it loads.
-const SCRIPTS: [&str; 11] = [
+const SCRIPTS: [&str; 13] = [
     include_str!("scripts/page.js"),
     include_str!("scripts/trees.js"),
     include_str!("scripts/controls.js"),
@@ -32,6 +35,8 @@ const SCRIPTS: [&str; 11] = [
     include_str!("scripts/more.js"),
     include_str!("scripts/pagers.js"),
     include_str!("scripts/windows.js"),
+    include_str!("scripts/panes.js"),
+    include_str!("scripts/sweep.js"),
     include_str!("scripts/scrolling.js"),
     include_str!("scripts/story.js"),
     include_str!("scripts/explore.js"),
@@ -58,6 +63,13 @@ pub struct Plan {
     pub wind_up_at: Instant,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Until {
+    /// The window has been scrolled, and nothing has been pressed.
+    Scrolled,
+    Done,
+}
+
 /// What `lectern.explore` is told.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -65,6 +77,7 @@ struct Status {
     presses: bool,
     only_gets: bool,
     is_over: bool,
+    stops_when_scrolled: bool,
     failures: Failures,
 }
 
@@ -81,10 +94,21 @@ enum Request {
     Done,
 }
 
+/// The frames of the page's own origin that have something to explore, innermost first.
+pub async fn inviting_frames(tab: &Tab) -> Vec<String> {
+    let frames = tab.state.borrow().frames.clone();
+    let test = "frameElement !== null && innerWidth > 300 && innerHeight > 150 && lectern.invitesExploring()";
+    let ask = async |frame: String| tab.evaluate(Realm::Isolated(&frame), test).await.unwrap_or(false).then_some(frame);
+    let answers = join_all(frames.into_iter().take(MAX_FRAMES_READ).rev().map(|(frame, _)| ask(frame))).await;
+    answers.into_iter().flatten().take(MAX_FRAMES).collect()
+}
+
 pub struct Explorer<'a> {
     tab: &'a Tab,
     plan: Plan,
     steps: usize,
+    /// The frame that last got the scripts.
+    loaded_in: Option<String>,
     /// The page's script broke ours.
     pub has_failed: bool,
     pub address: Option<String>,
@@ -92,28 +116,16 @@ pub struct Explorer<'a> {
 
 impl<'a> Explorer<'a> {
     pub fn new(tab: &'a Tab, plan: Plan) -> Self {
-        Self { tab, plan, steps: 0, has_failed: false, address: None }
+        Self { tab, plan, steps: 0, loaded_in: None, has_failed: false, address: None }
     }
 
     pub fn has_acted(&self) -> bool {
         self.steps > 0
     }
 
-    /// The frames that belong to the page and have something to explore, innermost first.
-    pub async fn frames(tab: &Tab) -> Vec<String> {
-        let frames = tab.state.borrow().frames.clone();
-        let mut found = Vec::new();
-        for (frame, _) in frames.into_iter().rev() {
-            let test = "frameElement !== null && innerWidth > 300 && innerHeight > 150 && lectern.invitesExploring()";
-            if found.len() < MAX_FRAMES && tab.evaluate(Realm::Isolated(&frame), test).await.unwrap_or(false) {
-                found.push(frame);
-            }
-        }
-        found
-    }
-
-    pub async fn explore(&mut self, frame: &str) -> Result<()> {
-        match self.run(frame).await {
+    /// A second call for one frame goes on from where the first stopped.
+    pub async fn explore(&mut self, frame: &str, until: Until) -> Result<()> {
+        match self.run(frame, until).await {
             // The page may still be read as it stands, but nothing vouches for it.
             Err(error @ (BrowserError::Script(_) | BrowserError::Protocol(_))) => {
                 tracing::debug!(%error, "exploring failed");
@@ -124,12 +136,16 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    async fn run(&mut self, frame: &str) -> Result<()> {
+    async fn run(&mut self, frame: &str, until: Until) -> Result<()> {
         let (tab, realm, Plan { presses, only_gets, wind_up_at }) = (self.tab, Realm::Isolated(frame), self.plan);
-        tab.evaluate::<IgnoredAny>(realm, &EXPLORER).await?;
+        if self.loaded_in.replace(frame.to_owned()).as_deref() != Some(frame) {
+            tab.evaluate::<IgnoredAny>(realm, &EXPLORER).await?;
+        }
         loop {
             let is_over = self.steps >= MAX_STEPS || Instant::now() >= wind_up_at;
-            let status = Status { presses, only_gets, is_over, failures: tab.state.borrow().network.data_failures };
+            let failures = tab.state.borrow().network.data_failures;
+            let status =
+                Status { presses, only_gets, is_over, stops_when_scrolled: until == Until::Scrolled, failures };
             let step = format!("lectern.explore({})", serde_json::json!(status));
             let waiter = Waiter::new(tab, Goal::Effect { milliseconds: 0.0 });
             let milliseconds = match waiter.in_real_time(tab.evaluate(realm, &step)).await? {
@@ -151,7 +167,8 @@ impl<'a> Explorer<'a> {
             };
             self.steps += 1;
             let mut waiter = Waiter::new(tab, Goal::Effect { milliseconds });
-            waiter.settle(tab.id(), &[]).await?;
+            let settling = waiter.settle(tab.id(), &[]);
+            timeout_at(wind_up_at.max(Instant::now() + LATE_STEP_TIME), settling).await.unwrap_or(Ok(()))?;
         }
     }
 }

@@ -8,9 +8,9 @@ use url::Url;
 
 use super::job::{Pictures, RenderJob, Rendered, RenderedPage, Replay};
 use super::tab::ReadTab;
-use crate::browser::driver::{Area, Context, Cookie, Navigation, Realm, Response};
+use crate::browser::driver::{Area, Context, Cookie, Navigation, Picture, Realm, Response};
 use crate::browser::error::{BrowserError, Result};
-use crate::browser::explore::{Explorer, Plan};
+use crate::browser::explore::{self, Explorer, Plan, Until};
 use crate::browser::tab::{self, End, MAX_FRAMES_READ, Policy, State, Tab};
 use crate::browser::wait::{Goal, Waiter};
 use crate::egress::Route;
@@ -110,12 +110,20 @@ fn responses(Replay { fetched, html, encoding }: Replay) -> Vec<Response> {
         .collect()
 }
 
+/// What a read has gathered before it takes the page.
+#[derive(Default)]
+struct Gathered {
+    /// Exploring may change the address, but the page is still the one that was asked for.
+    url: Option<String>,
+    /// Of the viewport and of the whole page, once they have been taken.
+    pictures: Option<[Option<Picture>; 2]>,
+}
+
 async fn load(read_tab: &ReadTab, job: &RenderJob<'_>, deadline: Instant) -> Result<RenderedPage> {
     let tab = &read_tab.tab;
     let mut waiter = Waiter::new(tab, Goal::Read { waits_for_network: job.options.waits_for_network });
     let salvage_time = SALVAGE_TIME.min(deadline.saturating_duration_since(Instant::now()) / 4);
-    // Exploring may change the address, but the page is still the one that was asked for.
-    let mut settled_url = None;
+    let mut gathered = Gathered::default();
     let finish = async {
         let navigation =
             tab.page.navigate(Navigation::To { url: job.url.as_str(), referer: job.identity.referer.as_deref() });
@@ -129,10 +137,7 @@ async fn load(read_tab: &ReadTab, job: &RenderJob<'_>, deadline: Instant) -> Res
             waiter.in_real_time(tab.evaluate::<IgnoredAny>(Realm::Main, script)).await?;
         }
         waiter.settle(tab.id(), &job.options.wait_for).await?;
-        settled_url = Some(tab.state.borrow().navigation.url.clone());
-        let address = explore(read_tab, job, &mut waiter, deadline - 2 * salvage_time).await?;
-        settled_url = address.or(settled_url.take());
-        Ok(())
+        explore(read_tab, job, &mut waiter, &mut gathered, deadline - 2 * salvage_time).await
     };
     match timeout_at(deadline - salvage_time, finish).await {
         Ok(settled) => settled?,
@@ -144,54 +149,68 @@ async fn load(read_tab: &ReadTab, job: &RenderJob<'_>, deadline: Instant) -> Res
             tab.page.interrupt(true).await;
         }
     }
-    let page = take_page(tab, job, &waiter).await?;
-    Ok(RenderedPage { url: settled_url.and_then(|url| Url::parse(&url).ok()).or(page.url), ..page })
+    take_page(tab, job, &waiter, gathered).await
 }
 
-/// Returns the page's own address, if it had lost that before exploring began.
 async fn explore(
-    read_tab: &ReadTab,
+    ReadTab { tab, page, .. }: &ReadTab,
     job: &RenderJob<'_>,
     waiter: &mut Waiter<'_>,
+    gathered: &mut Gathered,
     wind_up_at: Instant,
-) -> Result<Option<String>> {
-    let ReadTab { tab, page, .. } = read_tab;
-    let mut frames = Explorer::frames(tab).await;
-    frames.extend(waiter.outcome.invites_exploring.then(|| tab.id().to_owned()));
-    if frames.is_empty() {
-        return Ok(None);
+) -> Result<()> {
+    let (frames, is_inviting) = (explore::inviting_frames(tab).await, waiter.outcome.invites_exploring);
+    if frames.is_empty() && !is_inviting {
+        return Ok(());
     }
-    let only_gets =
-        !job.identity.cookies.is_empty() || !job.identity.headers.is_empty() || job.url.password().is_some();
     let presses = !job.options.skips_exploring;
-    if only_gets && presses {
+    let only_gets = presses && !(job.identity.cookies.is_empty() && job.identity.headers.is_empty());
+    if only_gets {
         // What a service worker sends on is not paused, so the policy would not see it.
         page.bypass_service_workers().await?;
     }
-    tab.change_policy(|policy| (policy.stays_on_page, policy.only_gets) = (true, only_gets && presses)).await?;
+    tab.change_policy(|policy| (policy.stays_on_page, policy.only_gets) = (true, only_gets)).await?;
     tab.update(|state| state.network.begin_action());
     let document = tab.state.borrow().navigation.documents;
+    gathered.url = Some(tab.state.borrow().navigation.url.clone());
+
     let mut explorer = Explorer::new(tab, Plan { presses, only_gets, wind_up_at });
     for frame in &frames {
-        explorer.explore(frame).await?;
+        explorer.explore(frame, Until::Done).await?;
+    }
+    // A picture shows what scrolling has loaded, but not the last tab or page that we happened to open.
+    if is_inviting && job.options.pictures.any() {
+        explorer.explore(tab.id(), Until::Scrolled).await?;
+        gathered.pictures = Some(take_pictures(tab, job, waiter).await?);
+    }
+    if is_inviting {
+        explorer.explore(tab.id(), Until::Done).await?;
     }
     if explorer.has_acted() {
         waiter.review().await?;
     }
     waiter.outcome.is_unfinished |= explorer.has_failed || tab.state.borrow().navigation.documents != document;
-    Ok(explorer.address)
+    gathered.url = explorer.address.or(gathered.url.take());
+    Ok(())
 }
 
-async fn take_page(tab: &Tab, job: &RenderJob<'_>, waiter: &Waiter<'_>) -> Result<RenderedPage> {
-    let frames = tab.state.borrow().frames.clone();
-    let tab::Snapshot { json: snapshot, unread_frames } = tab::snapshot(&*tab.page, &frames, "").await?;
-    tab.catch_up().await;
+async fn take_pictures(tab: &Tab, job: &RenderJob<'_>, waiter: &Waiter<'_>) -> Result<[Option<Picture>; 2]> {
     let picture = async |is_wanted: bool, area| match is_wanted {
         true => waiter.in_real_time(tab.page.screenshot(area)).await.map(Some),
         false => Ok(None),
     };
     let Pictures { viewport, whole_page } = job.options.pictures;
-    let (screenshot, pageshot) = (picture(viewport, Area::Viewport).await?, picture(whole_page, Area::Page).await?);
+    Ok([picture(viewport, Area::Viewport).await?, picture(whole_page, Area::Page).await?])
+}
+
+async fn take_page(tab: &Tab, job: &RenderJob<'_>, waiter: &Waiter<'_>, gathered: Gathered) -> Result<RenderedPage> {
+    let frames = tab.state.borrow().frames.clone();
+    let tab::Snapshot { json: snapshot, unread_frames } = tab::snapshot(&*tab.page, &frames, "").await?;
+    tab.catch_up().await;
+    let [screenshot, pageshot] = match gathered.pictures {
+        Some(pictures) => pictures,
+        None => take_pictures(tab, job, waiter).await?,
+    };
 
     let (state, outcome) = (tab.state.borrow(), waiter.outcome);
     // A frame that has gone meanwhile is no loss.
@@ -211,7 +230,7 @@ async fn take_page(tab: &Tab, job: &RenderJob<'_>, waiter: &Waiter<'_>) -> Resul
     let replayed = job.replay.map(|replay| replay.fetched.cache_policy()).unwrap_or_default();
     Ok(RenderedPage {
         snapshot,
-        url: Url::parse(&state.navigation.url).ok(),
+        url: Url::parse(gathered.url.as_ref().unwrap_or(&state.navigation.url)).ok(),
         status: state.navigation.status,
         last_modified: state.navigation.last_modified.clone(),
         cache_policy: replayed.and(state.cache_policy).and(state.network.cache_policy),

@@ -27,36 +27,74 @@
   /** As it was written, if a style has only changed its case. @param {HTMLElement} control */
   function labelOf(control) {
     const [shown, written] = [textOf(control), control.textContent.trim()];
-    return (shown.toLowerCase() === written.toLowerCase() ? written : shown) || control.getAttribute("aria-label") || control.getAttribute("title") || "";
+    return (
+      (shown.toLowerCase() === written.toLowerCase() ? written : shown) ||
+      control.getAttribute("aria-label") ||
+      control.getAttribute("title") ||
+      ""
+    );
   }
 
   /** @type {(control: HTMLElement) => boolean} */
-  const isLink = (control) => !/^\s*(?:#(?![/!])|javascript:|$)/i.test(control.closest("a[href], area[href]")?.getAttribute("href") ?? "");
+  const isLink = (control) =>
+    !/^\s*(?:#(?![/!])|javascript:|$)/i.test(control.closest("a[href], area[href]")?.getAttribute("href") ?? "");
   /** @type {(control: HTMLElement) => boolean} */
-  const isDisabled = (control) => lineage(control).slice(0, 2).some((it) => it.matches(':disabled, [aria-disabled=true], .disabled, [class*="-disabled"]'));
+  const isDisabled = (control) =>
+    lineage(control)
+      .slice(0, 2)
+      .some((it) => it.matches(':disabled, [aria-disabled=true], .disabled, [class*="-disabled"]'));
   /** @type {(control: HTMLElement) => boolean} */
-  const submits = (control) => control.matches("button, input") && /^(?:submit|image|reset)$/.test(control["type"]) && control["form"] !== null;
+  const submits = (control) =>
+    control.matches("button, input") && /^(?:submit|image|reset)$/.test(control["type"]) && control["form"] !== null;
   /** It sets something, or opens a menu. @type {(control: HTMLElement) => boolean} */
-  const acts = (control) => control.matches("[aria-pressed], [aria-checked], [aria-haspopup]:not([aria-haspopup=false]), [popovertarget], [role=switch], [role=combobox], [role^=menuitem], [role=option], [contenteditable], input:not([type=button]), select");
+  const acts = (control) =>
+    control.matches(
+      "[aria-pressed], [aria-checked], [aria-haspopup]:not([aria-haspopup=false]), [popovertarget], [role=switch], [role=combobox], [role^=menuitem], [role=option], [contenteditable], input:not([type=button]), select",
+    );
 
   /** The element that a control says it shows. @param {HTMLElement} control @returns {HTMLElement | null} */
   function paneOf(control) {
-    const names = ["aria-controls", "data-bs-target", "data-target", "href"].map((name) => control.getAttribute(name)?.replace(/^#/, "").split(" ")[0]);
+    const names = ["aria-controls", "data-bs-target", "data-target", "href"].map(
+      (name) => control.getAttribute(name)?.replace(/^#/, "").split(" ")[0],
+    );
     const root = /** @type {Document} */ (control.getRootNode());
-    const labelled = () => control.id && root.querySelector?.(`[role=tabpanel][aria-labelledby="${CSS.escape(control.id)}"]`);
-    return names.map((name) => name && root.getElementById?.(name)).find((pane) => pane && !pane.contains(control)) || /** @type {HTMLElement} */ (labelled()) || null;
+    const labelled = () =>
+      control.id && root.querySelector?.(`[role=tabpanel][aria-labelledby="${CSS.escape(control.id)}"]`);
+    return (
+      names.map((name) => name && root.getElementById?.(name)).find((pane) => pane && !pane.contains(control)) ||
+      /** @type {HTMLElement} */ (labelled()) ||
+      null
+    );
   }
 
   /** Whether a closed pane already holds all that opening it would show. Extraction then takes it as it is. @param {HTMLElement | null} pane @param {number} labelLength */
   function isMounted(pane, labelLength = 0) {
     const text = pane?.textContent.trim() ?? "";
-    if (text.length <= labelLength || lectern.page.textNodes(pane).some((node) => lectern.saysLoading(node.data.trim()))) return false;
-    const isHiddenWithin = (node) => lineage(node.parentElement).some((it) => it !== pane && contains(pane, it) && getComputedStyle(it).display === "none");
-    if (lectern.page.textNodes(pane).slice(labelLength ? -1 : 0).every(isHiddenWithin)) return false;
+    if (
+      text.length <= labelLength ||
+      lectern.page.textNodes(pane).some((node) => lectern.saysLoading(node.data.trim()))
+    )
+      return false;
+    const isHiddenWithin = (node) =>
+      lineage(node.parentElement).some(
+        (it) => it !== pane && contains(pane, it) && getComputedStyle(it).display === "none",
+      );
+    if (
+      lectern.page
+        .textNodes(pane)
+        .slice(labelLength ? -1 : 0)
+        .every(isHiddenWithin)
+    )
+      return false;
     const inner = [...pane.querySelectorAll("[aria-expanded=false], [role=tab]")].map(paneOf);
-    const offersMore = (button) => says("more", button.textContent) || says("next", button.ariaLabel ?? button.textContent);
-    const mayGrow = pane.querySelector('[role=grid], [aria-busy=true], [class*="skeleton" i], [class*="spinner" i], div[id]:empty, [data-src]:empty:not(img), [class*="paginat" i]');
-    return !mayGrow && inner.every((it) => it?.textContent.trim()) && ![...pane.querySelectorAll("button")].some(offersMore);
+    const offersMore = (button) =>
+      says("more", button.textContent) || says("next", button.ariaLabel ?? button.textContent);
+    const mayGrow = pane.querySelector(
+      '[role=grid], [aria-busy=true], [class*="skeleton" i], [class*="spinner" i], div[id]:empty, [data-src]:empty:not(img), [class*="paginat" i]',
+    );
+    return (
+      !mayGrow && inner.every((it) => it?.textContent.trim()) && ![...pane.querySelectorAll("button")].some(offersMore)
+    );
   }
 
   /** The clicks of this step. They are sent together at its end, so that a framework draws the page once for all. @type {HTMLElement[]} */
@@ -68,18 +106,44 @@
   /** As a mouse does it, since some controls listen for the button going down. @param {HTMLElement} control */
   function sendClick(control) {
     const { x, y, width, height } = control.getBoundingClientRect();
-    const how = { bubbles: true, cancelable: true, composed: true, view: window, detail: 1, clientX: x + width / 2, clientY: y + height / 2, pointerType: "mouse", isPrimary: true };
+    const how = {
+      bubbles: true,
+      cancelable: true,
+      composed: true,
+      view: window,
+      detail: 1,
+      clientX: x + width / 2,
+      clientY: y + height / 2,
+      pointerType: "mouse",
+      isPrimary: true,
+    };
     for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
-      control.dispatchEvent(new (type.startsWith("mouse") ? MouseEvent : PointerEvent)(type, { ...how, buttons: Number(type.endsWith("down")) }));
+      control.dispatchEvent(
+        new (type.startsWith("mouse") ? MouseEvent : PointerEvent)(type, {
+          ...how,
+          buttons: Number(type.endsWith("down")),
+        }),
+      );
     }
   }
 
   /** @type {(target: Element, key: string, keyCode: number) => void} */
-  const pressKey = (target, key, keyCode) => ["keydown", "keyup"].forEach((type) => target.dispatchEvent(new KeyboardEvent(type, { key, code: key, keyCode, bubbles: true, composed: true })));
+  const pressKey = (target, key, keyCode) =>
+    ["keydown", "keyup"].forEach((type) =>
+      target.dispatchEvent(new KeyboardEvent(type, { key, code: key, keyCode, bubbles: true, composed: true })),
+    );
 
   /** Transitions take real time, which the page's clock does not give them. Returns whether one moved a body of text. */
   function finishAnimations() {
-    const running = document.getAnimations().filter((it) => it.playState === "running" && it.playbackRate && it.timeline === document.timeline && Number.isFinite(it.effect?.getComputedTiming().endTime));
+    const running = document
+      .getAnimations()
+      .filter(
+        (it) =>
+          it.playState === "running" &&
+          it.playbackRate &&
+          it.timeline === document.timeline &&
+          Number.isFinite(it.effect?.getComputedTiming().endTime),
+      );
     running.forEach((it) => it.finish());
     return running.some((it) => it.effect["target"]?.textContent.length > 40);
   }
@@ -106,22 +170,48 @@
   }
 
   /** @type {() => HTMLElement[]} */
-  const openDialogs = () => all(document.body, "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]").filter(shows);
+  const openDialogs = () =>
+    all(document.body, "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]").filter(shows);
 
   /** From here on the page stays where it is, and submits nothing. @param {boolean} onlyGets */
   function restrain(onlyGets) {
     globalThis.navigation?.addEventListener("navigate", (event) => {
       if (event.hashChange && !/#[/!]/.test(event.destination.url)) return;
-      progress.destination = { url: event.destination.url, isSameDocument: event.destination.sameDocument, isNewEntry: event.navigationType === "push" };
+      progress.destination = {
+        url: event.destination.url,
+        isSameDocument: event.destination.sameDocument,
+        isNewEntry: event.navigationType === "push",
+      };
       if (!event.destination.sameDocument) event.preventDefault();
     });
     const refuse = (event) => {
       event.preventDefault();
       event.stopImmediatePropagation();
     };
-    for (const root of [window, ...lectern.shadowRoots]) for (const type of ["submit", "reset"]) root.addEventListener(type, refuse, true);
+    for (const root of [window, ...lectern.shadowRoots])
+      for (const type of ["submit", "reset"]) root.addEventListener(type, refuse, true);
     dispatchEvent(new CustomEvent("lectern-explore", { detail: onlyGets }));
   }
 
-  lectern.controls = { BUTTONS, acts, click, effect, finishAnimations, forget, handled, isDisabled, isLink, isMounted, labelOf, openDialogs, paneOf, pressKey, progress, restrain, says, sendClicks, submits };
+  lectern.controls = {
+    BUTTONS,
+    acts,
+    click,
+    effect,
+    finishAnimations,
+    forget,
+    handled,
+    isDisabled,
+    isLink,
+    isMounted,
+    labelOf,
+    openDialogs,
+    paneOf,
+    pressKey,
+    progress,
+    restrain,
+    says,
+    sendClicks,
+    submits,
+  };
 })();

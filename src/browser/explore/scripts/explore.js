@@ -3,13 +3,15 @@
   const { all, lineage, textOf } = lectern.page;
   const { capture, markGap, replace } = lectern.trees;
   const { finishAnimations, progress, restrain, sendClicks } = lectern.controls;
-  const { folds, more, pagers, panes, story, tabs } = lectern;
+  const { folds, more, pagers, story, tabs } = lectern;
+  const { innerPanes, page } = lectern.scrolling;
   /** Of panes within panes. */
   const MAX_DEPTH = 8;
   const MAX_ROUNDS = 300;
   /** What hides other content comes first, so that each pane is explored once. */
-  const KINDS = [tabs, pagers, panes, folds, more, lectern.window];
-  const HELD_SCRIPTS = "script[type]:not([type=''], [type=module], [type$=javascript], [type*=json], [type=importmap], [type=speculationrules], [type*=template], [type*=html]), script[data-src]:not([src]), script[type*=lazy], script[type*=delay]";
+  const KINDS = [tabs, pagers, innerPanes, folds, more, page];
+  const HELD_SCRIPTS =
+    "script[type]:not([type=''], [type=module], [type$=javascript], [type*=json], [type=importmap], [type=speculationrules], [type*=template], [type*=html]), script[data-src]:not([src]), script[type*=lazy], script[type*=delay]";
 
   /** The page before the latest press, for when that breaks it or leads elsewhere. @type {{tree: Tree, size: number, headline: string} | undefined} */
   let checkpoint;
@@ -23,7 +25,7 @@
 
   /** Marks what shows signs of more, and that we have no way to open. @param {HTMLElement} root */
   function markUnreachable(root) {
-    for (const list of panes.hollows(root).filter((it) => !isEdited(it))) markGap(list, "rows");
+    for (const list of lectern.sweep.hollows(root).filter((it) => !isEdited(it))) markGap(list, "rows");
     for (const question of folds.undeclared(root).filter((it) => !isEdited(it))) markGap(question, "panes");
   }
 
@@ -33,14 +35,20 @@
   const tasksOf = (kind, root) => kind.find(root).filter((task) => !kind.gap || !isEdited(kind.gap(task)[0]));
 
   function takeCheckpoint() {
-    checkpoint = { tree: capture(document.documentElement), size: document.body.textContent.length, headline: textOf(story.headline) };
+    checkpoint = {
+      tree: capture(document.documentElement),
+      size: document.body.textContent.length,
+      headline: textOf(story.headline),
+    };
   }
 
   /** Whether a press has taken the page away: an application has crashed, or has gone to another of its views. */
   function isLost() {
     const hasHeadline = () => all(document.body, "h1").some((it) => textOf(it) === checkpoint.headline);
     const hasMoved = progress.destination?.isSameDocument && checkpoint.headline && !hasHeadline();
-    return hasMoved || (document.body.textContent.length < checkpoint.size / 2 && (!checkpoint.headline || !hasHeadline()));
+    return (
+      hasMoved || (document.body.textContent.length < checkpoint.size / 2 && (!checkpoint.headline || !hasHeadline()))
+    );
   }
 
   /** Takes a step of each, and waits once for all. @param {Steps<void>[]} tasks @returns {Steps<void>} */
@@ -79,18 +87,23 @@
     }
   }
 
-  /** @param {{presses: boolean, onlyGets: boolean}} options @returns {Steps<void>} */
-  async function* steps({ presses, onlyGets }) {
+  /** @param {Status} status @returns {Steps<void>} */
+  async function* steps({ presses, onlyGets, stopsWhenScrolled }) {
     if (presses) {
       restrain(onlyGets);
       story.remember();
       if (lectern.awaitsPointer()) {
         // Scripts that are held back may ask for a true event.
-        for (const type of ["mousemove", "mousemove", "pointermove", "mouseover"]) document.body.dispatchEvent(new MouseEvent(type, { bubbles: true, clientX: 2, clientY: 2 }));
+        for (const type of ["mousemove", "mousemove", "pointermove", "mouseover"])
+          document.body.dispatchEvent(new MouseEvent(type, { bubbles: true, clientX: 2, clientY: 2 }));
         if (document.querySelector(HELD_SCRIPTS)) yield "pointer";
-        else if (!lectern.window.find(document.body).length) yield { wait: 3500 };
+        else if (!page.find(document.body).length) yield { wait: 3500 };
       }
-      for (const task of lectern.window.find(document.body)) yield* lectern.window.read(task);
+      for (const task of page.find(document.body)) yield* page.read(task);
+      if (stopsWhenScrolled) {
+        scrollTo({ top: 0, behavior: "instant" });
+        yield "done";
+      }
       yield* explore(document.body, 0);
       finishAnimations();
     } else {
@@ -104,7 +117,7 @@
 
   /** @type {Steps<void> | undefined} */
   let running;
-  /** Goes on to the next thing to wait for. @param {{presses: boolean, onlyGets: boolean, isOver: boolean, failures: {own: number, all: number}}} state */
+  /** Goes on to the next thing to wait for. @param {Status} state */
   lectern.explore = async (state) => {
     Object.assign(progress, { isOver: state.isOver, failures: state.failures.own, anyFailures: state.failures.all });
     running ??= steps(state);

@@ -2,7 +2,22 @@
 (() => {
   const { all, isContent, lineage, locator, parentOf, shows, textOf } = lectern.page;
   const { capture, markGap, omit, replace, wrap } = lectern.trees;
-  const { BUTTONS, acts, click, effect, handled, isDisabled, isLink, isMounted, openDialogs, paneOf, pressKey, progress, says, submits } = lectern.controls;
+  const {
+    BUTTONS,
+    acts,
+    click,
+    effect,
+    handled,
+    isDisabled,
+    isLink,
+    isMounted,
+    openDialogs,
+    paneOf,
+    pressKey,
+    progress,
+    says,
+    submits,
+  } = lectern.controls;
   const MAX_PRESSES = 50;
   /** A change of fewer characters than this is the label's own. */
   const LEAST_GAIN = 12;
@@ -12,11 +27,21 @@
 
   /** @param {HTMLElement} root @returns {HTMLElement[]} */
   function candidates(root) {
-    const jumps = (it) => it.matches("a[href^='#']:not([role=button], [aria-expanded])") && paneOf(it) && shows(paneOf(it));
+    const jumps = (it) =>
+      it.matches("a[href^='#']:not([role=button], [aria-expanded])") && paneOf(it) && shows(paneOf(it));
     const isControl = (it) => it.matches(BUTTONS) || getComputedStyle(it).cursor === "pointer";
-    const isOffer = (it) => it.childElementCount < 5 && says("more", labelOf(it)) && isControl(it) && shows(it) && !isLink(it) && !it.querySelector("a[href], button");
+    const isOffer = (it) =>
+      it.childElementCount < 5 &&
+      says("more", labelOf(it)) &&
+      isControl(it) &&
+      shows(it) &&
+      !isLink(it) &&
+      !it.querySelector("a[href], button");
     const offers = all(root, `${BUTTONS}, [class*="more" i], [class*="expand" i]`).filter(isOffer);
-    const isOwn = (it) => !offers.includes(parentOf(it)) && !it.matches("summary, [role=tab], [aria-expanded=true]") && !isMounted(paneOf(it));
+    const isOwn = (it) =>
+      !offers.includes(parentOf(it)) &&
+      !it.matches("summary, [role=tab], [aria-expanded=true]") &&
+      !isMounted(paneOf(it));
     return offers.filter((it) => isOwn(it) && !acts(it) && !jumps(it) && !isDisabled(it) && isContent(it));
   }
 
@@ -36,8 +61,14 @@
   /** @param {HTMLElement} first @returns {Steps<void>} */
   async function* read(first) {
     const label = lectern.normalise(labelOf(first));
-    const area = locator(lineage(first).find((it) => it === document.body || it.textContent.length > labelOf(first).length + 100));
-    const measure = () => ({ shown: textOf(area()).length, all: document.body.textContent.length, height: area()?.scrollHeight });
+    const area = locator(
+      lineage(first).find((it) => it === document.body || it.textContent.length > labelOf(first).length + 100),
+    );
+    const measure = () => ({
+      shown: textOf(area()).length,
+      all: document.body.textContent.length,
+      height: area()?.scrollHeight,
+    });
     const siblings = new Set(candidates(area()));
     for (let [control, presses] = [first, 0]; control; presses++) {
       handled.set(control, "more");
@@ -48,7 +79,11 @@
       const next = () => area() && candidates(area()).find((it) => isSame(it) && (it === control || !siblings.has(it)));
       const newDialog = () => openDialogs().find((it) => !dialogs.includes(it));
       // While it loads, a button is often disabled or gone.
-      const hasCome = () => progress.destination || newDialog() || (gain() > LEAST_GAIN && !(area() && lectern.page.isLoading(area()))) || (measure().height !== before.height && (next() || control.ariaExpanded === "true"));
+      const hasCome = () =>
+        progress.destination ||
+        newDialog() ||
+        (gain() > LEAST_GAIN && !(area() && lectern.page.isLoading(area()))) ||
+        (measure().height !== before.height && (next() || control.ariaExpanded === "true"));
       progress.destination = null;
       click(control);
       yield* effect(hasCome);
@@ -57,8 +92,10 @@
         return void (yield* effect(() => true));
       }
       const after = measure();
-      if (gain(after) <= LEAST_GAIN && progress.destination) return lectern.pagers.linkTo(control, progress.destination.url);
-      if (progress.anyFailures > failures && gain(after) < 80) return void markGap(next() ?? area() ?? document.body, "more");
+      if (gain(after) <= LEAST_GAIN && progress.destination)
+        return lectern.pagers.linkTo(control, progress.destination.url);
+      if (progress.anyFailures > failures && gain(after) < 80)
+        return void markGap(next() ?? area() ?? document.body, "more");
       control = next();
       if (control) handled.set(control, "more");
       if (control && after.shown < before.shown - LEAST_GAIN && presses > 0) {
@@ -68,11 +105,20 @@
       }
       if (gain(after) > LEAST_GAIN) continue;
       // A lone word may be any button. A press that does nothing after others have worked has met the end.
-      const isDead = control && presses === 0 && after.height === before.height && (label.includes(" ") || !/^[\p{Script=Latin}]+$/u.test(label));
+      const isDead =
+        control &&
+        presses === 0 &&
+        after.height === before.height &&
+        (label.includes(" ") || !/^[\p{Script=Latin}]+$/u.test(label));
       if (isDead || (control && progress.isOver)) markGap(control, "more");
       return;
     }
   }
 
-  lectern.more = { find, read, isDue: (control) => control.isConnected && find(control).length > 0, gap: (control) => [control, "more"] };
+  lectern.more = {
+    find,
+    read,
+    isDue: (control) => control.isConnected && find(control).length > 0,
+    gap: (control) => [control, "more"],
+  };
 })();

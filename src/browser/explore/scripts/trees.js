@@ -1,7 +1,7 @@
 // Copies of parts of the page, and the edits by which they take the place of live nodes in the snapshot.
 (() => {
   const { contains, lineage } = lectern.page;
-  /** @type {Map<Node, any[]>} */
+  /** @type {Map<Element, any[]>} */
   const edits = (lectern.edits = new Map());
   /** The kind of content that is known to be missing at an element. @type {Map<Element, string>} */
   const gaps = (lectern.gaps = new Map());
@@ -24,14 +24,17 @@
       }
     }
     const [only, ...others] = open[0].children;
-    return typeof only === "object" && only.element === element && !others.length ? only : { ...wrap(open[0].children), element };
+    return typeof only === "object" && only.element === element && !others.length
+      ? only
+      : { ...wrap(open[0].children), element };
   }
 
   /** @type {(children: Part[], facts?: object) => Tree} */
   const wrap = (children, facts) => ({ opening: ["div", "display:block;", [], ...(facts ? [facts] : [])], children });
 
   /** @type {(tree: Tree) => boolean} */
-  const isShown = ({ opening }) => !/^(?:script|style|template|noscript)$/.test(opening[0]) && !/display:none|visibility:hidden/.test(opening[1]);
+  const isShown = ({ opening }) =>
+    !/^(?:script|style|template|noscript)$/.test(opening[0]) && !/display:none|visibility:hidden/.test(opening[1]);
 
   /** Without white space, which layout changes. @param {Part} part @returns {string} */
   function text(part) {
@@ -42,7 +45,8 @@
 
   /** @param {Tree} tree @param {string} name @returns {string | undefined} */
   function attribute({ opening: [, , attributes] }, name) {
-    for (let index = 0; index < attributes.length; index += 2) if (attributes[index] === name) return attributes[index + 1];
+    for (let index = 0; index < attributes.length; index += 2)
+      if (attributes[index] === name) return attributes[index + 1];
   }
 
   /** @type {(tree: Tree) => Tree[]} */
@@ -80,5 +84,19 @@
     for (const map of [edits, gaps]) for (const node of map.keys()) if (contains(root, node)) map.delete(node);
   }
 
-  lectern.trees = { attribute, capture, discardEdits, elementsOf, hasOwnText, isShown, kindOf, markGap, omit, partsOf, replace, text, wrap };
+  lectern.trees = {
+    attribute,
+    capture,
+    discardEdits,
+    elementsOf,
+    hasOwnText,
+    isShown,
+    kindOf,
+    markGap,
+    omit,
+    partsOf,
+    replace,
+    text,
+    wrap,
+  };
 })();

@@ -14,9 +14,20 @@
       parts.forEach(measure);
       const { top, bottom, left, right } = tree.element?.getBoundingClientRect() ?? new DOMRect();
       // Rows are often placed outside a wrapper that has no height.
-      const boxes = [...(bottom > top ? [{ top, bottom, left, right }] : []), ...parts.filter((it) => text(it) && !hasOwnText(tree)).map((it) => it.box)];
-      const extreme = (side, pick) => (boxes.length ? boxes.reduce((most, box) => pick(most, box[side]), boxes[0][side]) : { top, bottom, left, right }[side]);
-      tree.box = { top: extreme("top", Math.min), bottom: extreme("bottom", Math.max), left: extreme("left", Math.min), right: extreme("right", Math.max) };
+      const boxes = [
+        ...(bottom > top ? [{ top, bottom, left, right }] : []),
+        ...parts.filter((it) => text(it) && !hasOwnText(tree)).map((it) => it.box),
+      ];
+      const extreme = (side, pick) =>
+        boxes.length
+          ? boxes.reduce((most, box) => pick(most, box[side]), boxes[0][side])
+          : { top, bottom, left, right }[side];
+      tree.box = {
+        top: extreme("top", Math.min),
+        bottom: extreme("bottom", Math.max),
+        left: extreme("left", Math.min),
+        right: extreme("right", Math.max),
+      };
       // Scrolling brings it into view, so where it lies now does not hide it.
       if (right > -2 * innerWidth && tree.opening[3]) delete tree.opening[3].offScreen;
       if (right > -2 * innerWidth) tree.opening[1] = tree.opening[1].replace(/transform:matrix\(1, 0, 0, 1,[^;]*;/, "");
@@ -50,36 +61,74 @@
   }
 
   /** @type {(tree: Tree) => string} */
-  const indexOf = (tree) => ["aria-rowindex", "aria-colindex"].map((name) => attribute(tree, name) ?? "").join(" ").trim();
+  const indexOf = (tree) =>
+    ["aria-rowindex", "aria-colindex"]
+      .map((name) => attribute(tree, name) ?? "")
+      .join(" ")
+      .trim();
   /** @type {(tree: Tree) => boolean} */
-  const isPart = (tree) => Boolean(text(tree)) || (isShown(tree) && tree.box.bottom - tree.box.top < TALLEST_BLANK_ROW && tree.box.bottom > tree.box.top);
+  const isPart = (tree) =>
+    Boolean(text(tree)) ||
+    (isShown(tree) && tree.box.bottom - tree.box.top < TALLEST_BLANK_ROW && tree.box.bottom > tree.box.top);
   /** @type {(box: Box, view: View) => Box} */
-  const inContent = (box, { x, y }) => ({ top: box.top + y, bottom: box.bottom + y, left: box.left + x, right: box.right + x });
+  const inContent = (box, { x, y }) => ({
+    top: box.top + y,
+    bottom: box.bottom + y,
+    left: box.left + x,
+    right: box.right + x,
+  });
   /** @type {(a: Box, b: Box) => boolean} */
-  const overlap = (a, b) => [["top", "bottom"], ["left", "right"]].every(([from, to]) => Math.min(a[to], b[to]) - Math.max(a[from], b[from]) > Math.min(4, (a[to] - a[from]) / 2, (b[to] - b[from]) / 2) - 0.01);
+  const overlap = (a, b) =>
+    [
+      ["top", "bottom"],
+      ["left", "right"],
+    ].every(
+      ([from, to]) =>
+        Math.min(a[to], b[to]) - Math.max(a[from], b[from]) >
+        Math.min(4, (a[to] - a[from]) / 2, (b[to] - b[from]) / 2) - 0.01,
+    );
   /** @type {(tree: Tree, view: View) => Slot} */
-  const slotFor = (tree, view) => ({ tree, last: tree, view, stop: view.stop, box: inContent(tree.box, view), place: inContent(tree.box, view), index: indexOf(tree) });
+  const slotFor = (tree, view) => ({
+    tree,
+    last: tree,
+    view,
+    stop: view.stop,
+    box: inContent(tree.box, view),
+    place: inContent(tree.box, view),
+    index: indexOf(tree),
+  });
 
   /** Takes in what a later copy of the same part adds. @param {Slot} slot @param {Tree} fresh @param {View} view */
   function absorb(slot, fresh, view) {
     const [old, earlier] = [slot.tree, slot.view];
     Object.assign(slot, { last: fresh, stop: view.stop, box: inContent(fresh.box, view) });
     if (!text(fresh) && text(old)) return;
-    if (!slot.parts && (text(old) === text(fresh) || !text(old) || hasOwnText(old) || hasOwnText(fresh))) return void Object.assign(slot, { tree: fresh, view });
-    slot.parts ??= elementsOf(old).filter(isPart).map((part) => slotFor(part, earlier));
+    if (!slot.parts && (text(old) === text(fresh) || !text(old) || hasOwnText(old) || hasOwnText(fresh)))
+      return void Object.assign(slot, { tree: fresh, view });
+    slot.parts ??= elementsOf(old)
+      .filter(isPart)
+      .map((part) => slotFor(part, earlier));
     slot.recent = (slot.recent ?? slot.parts).filter((part) => part.stop >= view.stop - 2);
     const free = new Set(slot.recent);
-    let unmatched = elementsOf(fresh).filter(isPart).map((part) => slotFor(part, view));
-    const isStuck = (a, b) => a.last.element === b.last.element && Math.abs(a.last.box.top - b.last.box.top) < 1 && (view.isSideways ? Math.abs(a.last.box.left - b.last.box.left) < 1 : text(a.last) === text(b.last));
+    let unmatched = elementsOf(fresh)
+      .filter(isPart)
+      .map((part) => slotFor(part, view));
+    const isStuck = (a, b) =>
+      a.last.element === b.last.element &&
+      Math.abs(a.last.box.top - b.last.box.top) < 1 &&
+      (view.isSideways ? Math.abs(a.last.box.left - b.last.box.left) < 1 : text(a.last) === text(b.last));
     const inPlace = (a, b) => !a.index && !b.index && (overlap(a.box, b.box) || isStuck(a, b));
     const isOnly = unmatched.length === 1 && free.size === 1;
     const tests = [
       (a, b) => a.index && a.index === b.index,
       (a, b) => inPlace(a, b) && text(a.last) === text(b.last),
       (a, b) => inPlace(a, b) && a.last.element === b.last.element,
-      (a, b) => (inPlace(a, b) || (isOnly && !a.index && (a.parts || view.isSideways))) && a.last.opening[0] === b.last.opening[0],
+      (a, b) =>
+        (inPlace(a, b) || (isOnly && !a.index && (a.parts || view.isSideways))) &&
+        a.last.opening[0] === b.last.opening[0],
       // A wrapper that stays in place, as a grid's head does, while its columns change.
-      (a, b) => !a.index && a.parts && a.last.element === b.last.element && Math.abs(a.last.box.top - b.last.box.top) < 1,
+      (a, b) =>
+        !a.index && a.parts && a.last.element === b.last.element && Math.abs(a.last.box.top - b.last.box.top) < 1,
     ];
     for (const test of tests) {
       unmatched = unmatched.filter((part) => {
@@ -90,7 +139,10 @@
     }
     // What floats above the rows, as a sticky heading does, only repeats one of them.
     const heightOf = ({ box }) => box.bottom - box.top;
-    const floats = (part) => slot.recent.some((it) => it.stop === view.stop && it.parts && heightOf(it) > 3 * heightOf(part) && overlap(it.box, part.box));
+    const floats = (part) =>
+      slot.recent.some(
+        (it) => it.stop === view.stop && it.parts && heightOf(it) > 3 * heightOf(part) && overlap(it.box, part.box),
+      );
     unmatched = unmatched.filter((part) => !floats(part));
     slot.parts.push(...unmatched);
     slot.recent.push(...unmatched);
@@ -101,7 +153,8 @@
   function result({ tree, parts, order }) {
     if (!parts) return tree;
     const across = (a, b) => a.place.left - b.place.left;
-    if (order) parts.sort(order === "across" ? across : (a, b) => Math.round(a.place.top - b.place.top) || across(a, b));
+    if (order)
+      parts.sort(order === "across" ? across : (a, b) => Math.round(a.place.top - b.place.top) || across(a, b));
     const list = { opening: tree.opening, element: tree.element, children: parts.map(result) };
     return order === "down" ? asTable(list) : list;
   }
@@ -112,10 +165,25 @@
     const rows = elementsOf(list).filter(text);
     const columns = rows.length > 2 ? cellsOf(rows[0]).map(({ box }) => box.left) : [];
     const isCell = (cell, index) => Math.abs(cell.box.left - columns[index]) < 2 && text(cell).length < 200;
-    const isRow = (row) => row.opening[0] === "div" && !attribute(row, "role") && !hasOwnText(row) && cellsOf(row).length === columns.length && cellsOf(row).every(isCell);
+    const isRow = (row) =>
+      row.opening[0] === "div" &&
+      !attribute(row, "role") &&
+      !hasOwnText(row) &&
+      cellsOf(row).length === columns.length &&
+      cellsOf(row).every(isCell);
     if (new Set(columns).size < 3 || new Set(columns).size < columns.length || !rows.every(isRow)) return list;
     const named = (name, children) => ({ opening: [name, "", []], children });
-    return wrap([named("table", rows.map((row) => named("tr", cellsOf(row).map((cell) => named("td", cell.children)))))]);
+    return wrap([
+      named(
+        "table",
+        rows.map((row) =>
+          named(
+            "tr",
+            cellsOf(row).map((cell) => named("td", cell.children)),
+          ),
+        ),
+      ),
+    ]);
   }
 
   lectern.windows = { absorb, copy, distance, landmarks, result, slotFor };
