@@ -1,5 +1,6 @@
 //! Two rounds of scoring, and the file that holds them. `examples/train` writes it.
 
+use std::borrow::Borrow;
 use std::sync::LazyLock;
 
 use super::context::context_features;
@@ -14,6 +15,8 @@ use crate::extract::VisiblePage;
 /// A row is many times the size of its block's markup. So those of a page with more blocks are made again for the
 /// second round, and not kept.
 const ROWS_AT_ONCE: usize = 8_192;
+/// A block that the first round scores no higher than this, as most links of a menu, is spared the second.
+const SETTLED: f32 = 0.005;
 
 pub fn probability(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())
@@ -26,7 +29,7 @@ pub struct Round {
 }
 
 impl Round {
-    pub fn scores(&self, rows: &[Row]) -> Vec<f32> {
+    pub fn scores(&self, rows: &[impl Borrow<Row>]) -> Vec<f32> {
         let both = self.forest.log_odds(rows).into_iter().zip(self.network.log_odds(rows));
         both.map(|(by_trees, by_network)| probability(by_trees.midpoint(by_network))).collect()
     }
@@ -96,7 +99,11 @@ impl Model {
         let mut context = context_features(segments, &first);
         each_batch(&mut |rows| {
             rows.iter_mut().zip(&mut context).for_each(|(row, values)| row.set_context(values));
-            second.extend(self.second.scores(rows));
+            let earlier = &first[second.len()..][..rows.len()];
+            let open: Vec<&Row> =
+                rows.iter().zip(earlier).filter(|(_, it)| **it > SETTLED).map(|(row, _)| row).collect();
+            let mut scores = self.second.scores(&open).into_iter();
+            second.extend(earlier.iter().map(|it| if *it > SETTLED { scores.next().unwrap_or(*it) } else { *it }));
         });
         second
     }

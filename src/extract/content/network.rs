@@ -1,5 +1,7 @@
 //! A network with one hidden layer. It errs on other pages than the trees do, so their mean is better than either.
 
+use std::borrow::Borrow;
+
 use super::row::{FEATURES, Row};
 
 pub const HIDDEN: usize = 32;
@@ -50,7 +52,7 @@ impl Network {
     }
 
     /// Half of the features are zero, so start from the sums for an all-zero row and add only the others.
-    pub fn log_odds(&self, rows: &[Row]) -> Vec<f32> {
+    pub fn log_odds(&self, rows: &[impl Borrow<Row>]) -> Vec<f32> {
         let mut at_zero = self.biases;
         self.inputs.iter().for_each(|input| input.add(input.squash(0.0), &mut at_zero));
         let scales: Vec<f32> = self.inputs.iter().map(|input| input.scale).collect();
@@ -68,6 +70,6 @@ impl Network {
             present[..count].iter().for_each(|feature| self.inputs[*feature].add(values[*feature], &mut sums));
             self.combine(&sums.map(|sum| sum.max(0.0)))
         };
-        rows.iter().map(log_odds).collect()
+        rows.iter().map(Borrow::borrow).map(log_odds).collect()
     }
 }
