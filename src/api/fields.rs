@@ -91,6 +91,9 @@ impl Fields {
         }
         let caller = request.extensions().get::<Caller>().copied().unwrap_or_default();
         let bytes = Bytes::from_request(request, &()).await.map_err(|it| unreadable(it.status(), it.body_text()))?;
+        if bytes.is_empty() {
+            return Ok(Self::default());
+        }
         Job::new(bytes.len(), &RequestContext::new(caller)).run_linear(|| Self::of_bytes(bytes, content_type)).await?
     }
 

@@ -89,6 +89,8 @@ pub struct Layout {
     pub fixed: bool,
     /// Hidden now, but a click or a scroll shows it.
     pub collapsed: bool,
+    /// Whether it is a formula, once a pass has asked.
+    pub formula: Option<bool>,
 }
 
 impl Dom {
@@ -349,7 +351,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn has_text(self) -> bool {
-        self.descendants().filter_map(Node::as_text).any(|text| !text.trim().is_empty())
+        self.descendants().filter_map(Node::as_text).any(|text| !text.trim_start().is_empty())
     }
 
     /// The remaining text on one line.

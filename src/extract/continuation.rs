@@ -20,6 +20,7 @@ pub fn leads_on(link: Node) -> bool {
         link.attr("rel").is_some_and(|rel| rel.contains("next"))
             || link.lineage().take(2).any(|it| it.is_named(pattern!("(?i-u)next")))
             || link.attr("aria-label").into_iter().chain([&*label]).any(is_next)
+            || (pattern!(r"(?i-u)page[-=/_]?[0-9]+/?(?:&|$)").is_match(href) && Phrase::More.is(&label))
             || label.parse().is_ok_and(|number| follows_current_page(link, number))
     };
     (is_paged(href) || is_in_pager()) && says_next()
@@ -31,8 +32,7 @@ fn is_paged(href: &str) -> bool {
 }
 
 fn is_next(label: &str) -> bool {
-    label.len() <= 32
-        && (matches!(label, "›" | "»" | "→" | ">") || Phrase::Next.begins(label) || Phrase::More.is(label))
+    label.len() <= 32 && (matches!(label, "›" | "»" | "→" | ">") || Phrase::Next.begins(label))
 }
 
 /// In a row of page numbers, the one before it is the page that we are on.

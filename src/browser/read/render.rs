@@ -159,7 +159,9 @@ async fn explore(
     gathered: &mut Gathered,
     wind_up_at: Instant,
 ) -> Result<()> {
-    let (frames, is_inviting) = (explore::inviting_frames(tab).await, waiter.outcome.invites_exploring);
+    let frames = explore::inviting_frames(tab).await;
+    let is_inviting =
+        waiter.outcome.invites_exploring && tab.measure("lectern.invitesExploring()").await.unwrap_or(true);
     if frames.is_empty() && !is_inviting {
         return Ok(());
     }

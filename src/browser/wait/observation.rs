@@ -46,7 +46,7 @@ pub struct Content {
     pub has_empty_container_in_main: bool,
     pub lacks_selector: bool,
     pub will_refresh: bool,
-    /// It has controls, or listens for scrolling or the pointer.
+    /// At first sight it could have something to explore.
     pub invites_exploring: bool,
     /// One of its scripts has thrown an error that nothing caught.
     pub has_thrown: bool,

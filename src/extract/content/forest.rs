@@ -1,7 +1,5 @@
 //! Boosted trees, and the loop that sends every block of a page down all of them.
 
-use std::borrow::Borrow;
-
 use super::row::Row;
 
 pub const DEPTH: usize = 6;
@@ -21,12 +19,12 @@ pub struct Tree {
 pub struct Forest(pub Vec<Tree>);
 
 impl Forest {
-    pub fn log_odds(&self, rows: &[impl Borrow<Row>]) -> Vec<f32> {
+    pub fn log_odds(&self, rows: &[&Row]) -> Vec<f32> {
         let mut sums = vec![0.0_f32; rows.len()];
         for (rows, sums) in rows.chunks(BATCH).zip(sums.chunks_mut(BATCH)) {
             crate::budget::checkpoint();
             // A batch of fixed length lets the loop be unrolled.
-            let rows: [&Row; BATCH] = std::array::from_fn(|index| rows[index.min(rows.len() - 1)].borrow());
+            let rows: [&Row; BATCH] = std::array::from_fn(|index| rows[index.min(rows.len() - 1)]);
             for tree in &self.0 {
                 let mut nodes = [1; BATCH];
                 for _ in 0..DEPTH {

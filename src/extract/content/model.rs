@@ -16,7 +16,9 @@ use crate::extract::VisiblePage;
 /// second round, and not kept.
 const ROWS_AT_ONCE: usize = 8_192;
 /// A block that the first round scores no higher than this, as most links of a menu, is spared the second.
-const SETTLED: f32 = 0.005;
+const SETTLED: f32 = 0.01;
+/// In log odds. Below this the trees, which cost twice as much as the network, hardly ever change what becomes of a block.
+const SETTLED_BY_NETWORK: f32 = -7.0;
 
 pub fn probability(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())
@@ -30,8 +32,14 @@ pub struct Round {
 
 impl Round {
     pub fn scores(&self, rows: &[impl Borrow<Row>]) -> Vec<f32> {
-        let both = self.forest.log_odds(rows).into_iter().zip(self.network.log_odds(rows));
-        both.map(|(by_trees, by_network)| probability(by_trees.midpoint(by_network))).collect()
+        let mut log_odds = self.network.log_odds(rows);
+        let is_open = |it: f32| it > SETTLED_BY_NETWORK;
+        let open: Vec<&Row> =
+            rows.iter().zip(&log_odds).filter(|(_, it)| is_open(**it)).map(|(row, _)| row.borrow()).collect();
+        for (sum, by_trees) in log_odds.iter_mut().filter(|it| is_open(**it)).zip(self.forest.log_odds(&open)) {
+            *sum = sum.midpoint(by_trees);
+        }
+        log_odds.into_iter().map(probability).collect()
     }
 
     fn write(&self, words: &mut Vec<u32>) {

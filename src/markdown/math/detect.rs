@@ -4,7 +4,17 @@ use crate::dom::Node;
 use crate::text::pattern;
 
 /// Whether this element is a whole formula, with all its renderings inside it.
+#[inline]
 pub fn is_formula(node: Node) -> bool {
+    // Every pass asks this of every element.
+    node.layout().formula.unwrap_or_else(|| {
+        let is_formula = is_marked_as_formula(node);
+        node.set_layout(|layout| layout.formula = Some(is_formula));
+        is_formula
+    })
+}
+
+fn is_marked_as_formula(node: Node) -> bool {
     match node.name() {
         "math" | "mjx-container" => true,
         "script" => node.attr("type").is_some_and(|kind| kind.starts_with("math/tex")),
@@ -37,7 +47,7 @@ fn holds_bare_tex(node: Node) -> bool {
 
 /// What MathJax 2 draws beside the script that holds the source.
 pub fn repeats_formula(node: Node) -> bool {
-    node.classes().any(is_mathjax_class) && has_script(node)
+    node.attr("class").is_some_and(|it| it.contains('M')) && node.classes().any(is_mathjax_class) && has_script(node)
 }
 
 fn is_mathjax_class(class: &str) -> bool {

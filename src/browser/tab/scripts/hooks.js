@@ -20,7 +20,7 @@
   };
 
   // A person sees what is in a closed shadow root too.
-  before(Element.prototype, "attachShadow", ([options]) => [{ ...options, mode: "open" }]);
+  before(Element.prototype, "attachShadow", ([options]) => (report("shadow"), [{ ...options, mode: "open" }]));
 
   before(IntersectionObserver.prototype, "observe", ([target]) => {
     if (target instanceof Element) report("watched", target);

@@ -10,7 +10,9 @@
   const MAIN = "main, [role=main]";
   const INDICATOR = '[aria-busy=true], [class*="spinner" i], [class*="skeleton" i], .loading, .loader';
 
-  const CONTROLS = 'button, summary, [aria-expanded], [role=tab], [role=button], [role=switch], [onclick], a:is(:not([href]), [href="#"], [href^=javascript]), input[type=checkbox], input[type=radio], input[type=button], [class*="more" i], [class*="tab" i], [class*="accordion" i], [class*="faq" i], [class*="pagina" i]';
+  const BUTTONS = 'button, [role=button], [onclick], a:is(:not([href]), [href="#"], [href^=javascript]), input[type=button], label';
+  const CLOSED = "[aria-expanded=false], details:not([open]), [role=tab], [role=switch], input[type=checkbox]";
+  const NAMED = ["more", "expand", "accordion", "collaps", "faq", "tabs", "tab-", "pag"].map((name) => `[class*=${name} i]:not(:is(html, body, span, code))`).join();
 
   // What hooks.js has seen the page listen for.
   const reported = new Set();
@@ -23,8 +25,14 @@
   addEventListener("lectern-wheel", ({ relatedTarget }) => relatedTarget && lectern.wheelTargets.add(relatedTarget));
   lectern.reactsToScroll = () => reported.has("animates") || reported.has("scrolls") || lectern.wheelTargets.size > 0 || document.querySelector("[onscroll]") !== null;
   lectern.awaitsPointer = () => reported.has("points");
-  // Most light pages have nothing to explore, and are spared the scripts for it.
-  lectern.invitesExploring = () => document.body !== null && (lectern.reactsToScroll() || lectern.awaitsPointer() || [document, ...lectern.shadowRoots].some((root) => root.querySelector(CONTROLS)));
+  // Many pages have nothing to explore, and are spared the scripts for it. Of those, most light ones have no control at all.
+  const listens = () => lectern.reactsToScroll() || lectern.awaitsPointer();
+  const roots = () => [document, ...lectern.shadowRoots];
+  const mayInvite = () => document.body !== null && (listens() || roots().some((root) => root.querySelector(`${BUTTONS}, ${CLOSED}, [class]`)));
+  const isOffered = (control) => !control.closest("nav, [role=navigation], [role=search], pre") && shows(control);
+  const offers = (selector, test) => roots().some((root) => [...root.querySelectorAll(selector)].some((it) => test(it) && isOffered(it)));
+  const hasLabel = (it) => /[\p{L}\d›»→]|^\s*>\s*$/u.test(it.textContent) || it.matches("[aria-label], [value], [role]");
+  lectern.invitesExploring = () => document.body !== null && (listens() || offers(CLOSED, () => true) || offers(BUTTONS, hasLabel) || offers(NAMED, () => true));
 
   // The patterns take milliseconds to compile, so that is left until a text could match.
   let separators, loading;
@@ -48,7 +56,27 @@
   };
   const isBlank = ({ firstChild, lastChild }) => !firstChild || (firstChild === lastChild && firstChild.nodeType !== Node.ELEMENT_NODE && (firstChild.nodeType === Node.COMMENT_NODE || !firstChild.data.trim()));
 
+  // An article that has not changed since it was last surveyed need not be walked again.
+  let known;
+  const forget = () => {
+    known = undefined;
+    changes.disconnect();
+  };
+  const changes = new MutationObserver(forget);
+  addEventListener("lectern-shadow", forget);
   function survey() {
+    const state = `${document.readyState} ${document.styleSheets.length}`;
+    if (known?.state === state && !changes.takeRecords().length) return known.found;
+    const found = walk();
+    forget();
+    if (found.characters > ARTICLE && !found.saysLoading && !lectern.shadowRoots.size) {
+      known = { state, found };
+      changes.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+    }
+    return found;
+  }
+
+  function walk() {
     const found = { characters: 0, saysLoading: false, hasEmptyContainer: false, hasEmptyContainerInMain: false };
     const hasMain = [...document.querySelectorAll(MAIN)].some((main) => main.textContent.length > ARTICLE / 2);
     const noteEmptyContainer = (element) => {
@@ -131,7 +159,7 @@
       lacksSelector: !selectors.every(matches),
       willRefresh: found.characters < ARTICLE && matches('meta[http-equiv="refresh" i][content*="url" i]'),
       hasThrown: reported.has("throws"),
-      invitesExploring: !action && lectern.invitesExploring(),
+      invitesExploring: !action && mayInvite(),
     };
     return { clock: performance.now() - begunAt, isParsing, isLoaded: document.readyState === "complete", content, work, action };
   };

@@ -13,9 +13,11 @@
   const overlaps = (a, b) => a.left < b.right && a.right > b.left && a.top < b.bottom && a.bottom > b.top;
   const paints = (style) => style.backgroundImage !== "none" || style.backgroundColor !== CLEAR;
   const channels = (color) => color.match(/[\d.]+/g)?.map(Number) ?? [];
+  // A page has few pairs of colours, and many elements.
+  const nearness = new Map();
   const isNear = (a, b) => {
-    const other = channels(b);
-    return channels(a).every((value, index) => (index < 3 ? Math.abs(value - other[index]) < 40 : true)) || a.startsWith("rgba");
+    if (!nearness.has(a + b)) nearness.set(a + b, channels(a).every((value, index) => index > 2 || Math.abs(value - channels(b)[index]) < 40) || a.startsWith("rgba"));
+    return nearness.get(a + b);
   };
 
   function isOffScreen(box, position, around) {
