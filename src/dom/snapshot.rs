@@ -37,7 +37,8 @@ impl Dom {
             let follows_noscript = std::mem::take(&mut in_noscript);
             if item.starts_with('[') {
                 let StartTag { name, style, attributes, facts } = decode(item)?;
-                let attributes = attributes.chunks_exact(2).map(|pair| ((&*pair[0].0).into(), (&*pair[1].0).into()));
+                let attributes =
+                    attributes.as_chunks().0.iter().map(|[name, value]| ((&*name.0).into(), (&*value.0).into()));
                 let id = builder.open((&*name.0).into(), attributes, (&*style.0).into(), 0)?.id();
                 if let Some(facts) = facts {
                     builder.set_facts(id, facts);

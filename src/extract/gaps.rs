@@ -8,6 +8,8 @@ use crate::missing::{Kind, Missing};
 
 /// A table may count a row of headings that it hides.
 const UNSEEN_ROWS: usize = 2;
+/// Of tables and lists whose rows are counted, since each count is a walk.
+const MAX_COUNTED: usize = 200;
 
 struct Gap<'a> {
     place: Node<'a>,
@@ -23,13 +25,16 @@ pub struct Gaps<'a>(Vec<Gap<'a>>);
 impl<'a> Gaps<'a> {
     /// In what a person can see of the page, before its main content is chosen.
     pub fn find(dom: &'a Dom) -> Self {
-        let (mut gaps, mut lead) = (Vec::new(), None);
+        let (mut gaps, mut lead, mut counts_left) = (Vec::new(), None, MAX_COUNTED);
         for node in dom.root().subtree() {
             if !node.is_element() {
                 lead = Some(node).filter(|it| it.has_text()).or(lead);
                 continue;
             }
-            let rows = lacking_rows(node);
+            let is_counted =
+                counts_left > 0 && (node.has_attr("aria-rowcount") || node.attr("aria-posinset") == Some("1"));
+            counts_left -= usize::from(is_counted);
+            let rows = is_counted.then(|| lacking_rows(node)).flatten();
             // A control or a canvas has been removed itself.
             let kind = rows.map(|_| Kind::Rows).or(node.facts().gap);
             let kind = kind.filter(|_| node.parent().is_some_and(|parent| !parent.is_removed()));
@@ -71,7 +76,7 @@ fn lacking_rows(node: Node) -> Option<(usize, usize)> {
         let read = markdown::row_count(node);
         return (read + UNSEEN_ROWS < declared).then_some((declared, read));
     }
-    let declared = number("aria-setsize").filter(|_| node.attr("aria-posinset") == Some("1"))?;
+    let declared = number("aria-setsize")?;
     let is_item = matches!(node.role(), "listitem" | "article")
         || (node.role().is_empty() && matches!(node.name(), "li" | "article"));
     let list = node.ancestors().take(3).last().filter(|_| is_item)?;

@@ -10,6 +10,7 @@ use crate::text::{pattern, words};
 const MOST_WORDS_FOR_A_LINE: usize = 32;
 const MOST_WORDS_FOR_A_HEADING: usize = 70;
 const MOST_WORDS: usize = 160;
+const MAX_LINKS: usize = 1_000;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Screen {
@@ -21,7 +22,7 @@ pub enum Screen {
 pub fn find(page: &VisiblePage, text: &str) -> Option<Screen> {
     let root = page.dom.root();
     // Such screens often suggest other pages.
-    let links = root.descendants().filter(|it| it.name() == "a").map(|it| it.text_up_to(200));
+    let links = root.descendants().filter(|it| it.name() == "a").take(MAX_LINKS).map(|it| it.text_up_to(200));
     let size = words(text).count();
     let size = size - links.filter(|label| text.contains(label)).map(|it| words(&it).count()).sum::<usize>().min(size);
     // A page that explains such errors shows code or a table, or is dated like any article.
@@ -35,7 +36,7 @@ pub fn find(page: &VisiblePage, text: &str) -> Option<Screen> {
     let is_own = |it: &String| !it.is_empty() && text.contains(it);
     let headings = root.descendants().filter(|it| it.heading_level().is_some()).map(|it: Node| it.text_up_to(200));
     let headings: Vec<String> = headings.filter(is_own).take(2).collect();
-    let title = Some(&page.metadata.title).filter(|_| headings.is_empty() || size <= MOST_WORDS_FOR_A_HEADING);
+    let title = (headings.is_empty() || size <= MOST_WORDS_FOR_A_HEADING).then_some(&page.metadata.title);
     let titles = || headings.iter().take(if size <= MOST_WORDS_FOR_A_HEADING { 2 } else { 1 }).chain(title);
     let most_else = if size <= MOST_WORDS_FOR_A_HEADING { 30 } else { 12 };
     // A search that found nothing has answered.

@@ -3,6 +3,7 @@
 mod limits;
 mod look_alikes;
 mod verdicts;
+mod wholeness;
 
 use std::fs;
 use std::path::{Path, PathBuf};

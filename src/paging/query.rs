@@ -87,7 +87,7 @@ pub fn query(
     if !chosen.contains(&best) {
         let Passage { topic, range, counts, .. } = &passages[best];
         let heading = topic.heading.map(|heading| &structure.headings[heading].range);
-        let own = Some(range).filter(|_| !counts.is_empty());
+        let own = (!counts.is_empty()).then_some(range);
         let shown =
             [own, Some(&topic.label), heading, Some(range)].into_iter().flatten().find(|range| !range.is_empty())?;
         return Some(Excerpts { text: cut(text, structure, shown.clone(), bound).text, has_gaps: true });

@@ -210,6 +210,12 @@ async fn tabs_and_folds_are_opened() {
             $$('.faq-question').forEach((it, n) => it.onclick = () => { $$('#app p').forEach((p) => p.remove()); it.insertAdjacentHTML('afterend', told(n)); })",
         ),
         (
+            "a pane whose content is there, but hidden within it",
+            1,
+            "<button aria-expanded=false aria-controls=pane>The first question</button><div id=pane hidden><p hidden>Part-0-of-it</p></div>",
+            "$('button').onclick = () => { $('button').ariaExpanded = true; pane.hidden = pane.firstChild.hidden = false; }",
+        ),
+        (
             "details that fill when they open",
             2,
             "<details><summary>First</summary></details><details><summary>Second</summary></details>",
@@ -219,7 +225,7 @@ async fn tabs_and_folds_are_opened() {
             "sixty rows that each unfold",
             60,
             "<table><tr><th>Boat<th>Notes<tbody id=rows></table>",
-            "rows.innerHTML = each(60, (n) => `<tr><td>Boat ${n}<td><button aria-expanded=false>+</button>`);
+            "rows.innerHTML = each(60, (n) => `<tr><td>Boat ${n}<td><button aria-expanded=false>›</button>`);
             $$('button').forEach((it, n) => it.onclick = () => { it.ariaExpanded = true; it.closest('tr').insertAdjacentHTML('afterend', `<tr><td colspan=2>${part(n)}`); })",
         ),
     ])
@@ -261,6 +267,12 @@ async fn pages_are_turned() {
             const draw = () => [...rows.rows].forEach((row, n) => row.hidden = (n / 10 | 0) !== at); $('a').onclick = () => { at = Math.min(2, at + 1); draw(); }; draw()",
         ),
         (
+            "a short table in one box with its pager",
+            4,
+            "<div><table><tbody id=rows></table><ul class=pagination><li><a href=#>Next</a></ul></div>",
+            "const draw = (at) => rows.innerHTML = each(2, (n) => `<tr><td>${part(at + n)}<td>4`); $('a').onclick = () => draw(2); draw(0)",
+        ),
+        (
             "cards, in a circle",
             12,
             "<div id=list></div><div class=pager><button>›</button></div>",
@@ -293,6 +305,7 @@ async fn what_remains_is_reported() {
             addEventListener('scroll', () => scrollY + innerHeight > document.body.scrollHeight - 50 && more()); more()",
         ),
         ("more", "<button>Load more</button>", "$('button').onclick = () => fetch('/down')"),
+        ("more", "<button>Load more</button>", "$('button').onclick = () => fetch('/gone').then(() => $('button').remove())"),
         ("more", "<form action=/order><button>Load more</button></form>", ""),
         ("panes", "<h3><button aria-expanded=false aria-controls=pane>Fees</button></h3><div id=pane hidden></div>", ""),
         ("panes", "<div id=list></div>", "list.innerHTML = each(3, (n) => `<div><button>What is question ${n}?</button></div>`)"),
@@ -357,9 +370,12 @@ async fn exploring_does_no_harm() {
         <button aria-expanded=false onclick=\"open('/act')\">Rules</button>
         <button aria-expanded=false onclick=\"confirm('Sure?') && fetch('/act')\">Notes</button>
         <a href=/act>Show more</a><a href=/act role=tab>One</a><a href=/act role=tab>Two</a>
-        <p>Berths cost £19.</p><label><input type=checkbox role=switch onclick=\"fetch('/act')\">Send me a yearly report</label>
+        <button onclick=\"fetch('/act')\">Show more like this</button>
+        <p>You pay £19.</p><label>Bill me yearly <button role=switch onclick=\"fetch('/act')\"></button></label>
+        <div><button role=radio onclick=\"fetch('/act')\">Monthly</button><button role=radio onclick=\"fetch('/act')\">Yearly</button></div>
+        <label><input type=checkbox role=switch onclick=\"fetch('/act')\">Send me a yearly report</label>
         <div><button onclick=\"fetch('/act')\">Subscribe monthly</button><button onclick=\"fetch('/act')\">Subscribe yearly</button></div>
-        <div><table><tr><td>Berth<td>£19<tr><td>Power<td>£4</table><p>Step 1 of 3</p><button onclick=\"fetch('/act')\">Next</button></div>";
+        <div><table><tr><td>Berth<td>19<tr><td>Power<td>4</table><p>Step 1 of 3</p><button onclick=\"fetch('/act')\">Next</button></div>";
     let site = Site::of([("/", page(main_with(markup, ""))), ("/act", any(async || "Done"))]).await;
     let reply = Lectern::start().read(site.url("/")).reply().await;
     assert_eq!((site.asked(), reply.field("finalUrl")), (vec!["/".to_owned()], &*site.url("/")));
@@ -439,4 +455,19 @@ async fn rendering_never_loses_what_was_sent() {
         let reply = lectern.read(site.url("/")).reply().await;
         assert_eq!((parts(&reply).len() == 1, reply.field("verdict")), (has_story, verdict), "{html}");
     }
+}
+
+#[tokio::test]
+async fn a_next_story_that_is_in_view_from_the_start_is_left_out() {
+    let html = format!(
+        "<title>The harbour</title><main><article>{}</article><hr></main><script>new IntersectionObserver((_, watcher) => {{
+            watcher.disconnect(); history.replaceState(0, '', '/bakery'); document.title = 'The bakery';
+            document.querySelector('hr').outerHTML = `<article><h1>The bakery</h1>${{'<p>A rye loaf has won a prize.</p>'.repeat(20)}}</article>`;
+        }}).observe(document.querySelector('hr'))</script>",
+        article()
+    );
+    let site = Site::with_page(html).await;
+    let reply = Lectern::start().read(site.url("/")).reply().await;
+    assert_lacks(reply.content(), &["bakery", "rye"]);
+    assert_eq!([reply.field("title"), reply.field("finalUrl")], ["The harbour", &site.url("/")]);
 }

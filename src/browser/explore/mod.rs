@@ -152,7 +152,7 @@ impl<'a> Explorer<'a> {
                 Request::Done => return Ok(()),
                 Request::Wait(milliseconds) => milliseconds,
                 Request::Address(address) => {
-                    self.address = Some(address).filter(|_| frame == tab.id());
+                    self.address = (frame == tab.id()).then_some(address);
                     continue;
                 }
                 Request::Pointer => {

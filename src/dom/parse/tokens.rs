@@ -204,6 +204,10 @@ impl Emitter for TreeEmitter<'_> {
             kind: if self.is_end_tag { TagKind::EndTag } else { TagKind::StartTag },
             name: intern(&self.tag, &mut self.names),
             self_closing: self.is_self_closing,
+            #[expect(
+                clippy::drain_collect,
+                reason = "the buffer keeps its room, and the tag gets no more than it needs"
+            )]
             attrs: self.attributes.drain(..).collect(),
             had_duplicate_attributes: false,
         };

@@ -38,3 +38,19 @@ fn stacked_headings_are_still_joined() {
     let html = "<table><tr><td><th colspan=2>Fare<tr><td><th>Adult<th>Child<tr><th>Dover<td>9<td>4";
     assert_eq!(rows(html), ["| | Fare / Adult | Fare / Child |", "| Dover | 9 | 4 |"]);
 }
+
+#[test]
+fn the_parts_of_a_grid_are_joined() {
+    let row = |index, column, text| {
+        let role = if index == 1 { "columnheader" } else { "gridcell" };
+        format!("<div role=row aria-rowindex={index}><div role={role} aria-colindex={column}>{text}</div></div>")
+    };
+    let (fees, names) =
+        ([row(1, 2, "Fee"), row(3, 2, "9"), row(2, 2, "4")], [row(1, 1, "Boat"), row(2, 1, "Auk"), row(3, 1, "Loon")]);
+    let pinned = format!("<div role=grid><div>{}</div><div>{}</div></div>", fees.concat(), names.concat());
+    let headed =
+        "<div><table><tr><th>Boat<th>Fee</table></div><div><table><tr><td>Auk<td>4<tr><td>Loon<td>9</table></div>";
+    for html in [&pinned, headed] {
+        assert_eq!(rows(html), ["| Boat | Fee |", "| Auk | 4 |", "| Loon | 9 |"]);
+    }
+}

@@ -12,7 +12,7 @@
 
   const BUTTONS = 'button, [role=button], [onclick], a:is(:not([href]), [href="#"], [href^=javascript]), input[type=button], label';
   const CLOSED = "[aria-expanded=false], details:not([open]), [role=tab], [role=switch], input[type=checkbox]";
-  const NAMED = ["more", "expand", "accordion", "collaps", "faq", "tabs", "tab-", "pag"].map((name) => `[class*=${name} i]:not(:is(html, body, span, code))`).join();
+  const NAMED = `[class*=more i], :is(${["expand", "accordion", "collaps", "faq", "tabs", "tab-", "pag"].map((name) => `[class*=${name} i]`)}):not(html, body, span, code)`;
 
   // What hooks.js has seen the page listen for.
   const reported = new Set();
