@@ -12,6 +12,9 @@ import json
 import sys
 from pathlib import Path
 
+# A teaser whose markup says that the rest is for subscribers.
+REAL_WALLS = {"0221"}
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
@@ -26,12 +29,13 @@ def main() -> int:
     # The scorer hands each page's HTML to the converter; here the page's name stands in for it.
     pages = ((name, name, label) for name, _, label in score.labelled_pages(args.shared / "wcxb"))
     overall = score.score_pages(lambda name, _url: results[name]["content"], pages)
-    walls = [name for name, page in results.items() if page.get("botWall") or page.get("verdict") in ("login", "consent")]
-    if walls:
-        print("called a wall:", *walls)
+    verdicts = ("login", "consent", "unavailable")
+    called = {name for name, page in results.items() if page.get("botWall") or page.get("verdict") in verdicts}
+    if misjudged := called ^ REAL_WALLS:
+        print("wrongly called a wall, or not called one:", *sorted(misjudged))
     if overall < args.floor:
         print(f"below the floor of {args.floor}")
-    return int(bool(walls) or overall < args.floor)
+    return int(bool(misjudged) or overall < args.floor)
 
 
 if __name__ == "__main__":
