@@ -1,6 +1,6 @@
 // Moves through a virtual list from end to end, and knows one that has not been read.
 (() => {
-  const { all, contains, isContent, isLoading, lineage, locator, parentOf, shows, textNodes } = lectern.page;
+  const { all, contains, isContent, isLoading, lineage, locator, nextFrame, parentOf, shows, textNodes } = lectern.page;
   const { discardEdits, markGap, replace, text } = lectern.trees;
   const { progress } = lectern.controls;
   const { absorb, copy, distance, landmarks, result, slotFor } = lectern.windows;
@@ -25,6 +25,9 @@
       const [before, failures] = [sign(), progress.failures];
       act();
       yield* follow(() => sign() !== before);
+      // A list learns the heights of its new rows when they are drawn, and then moves them.
+      await nextFrame();
+      yield { wait: AFTER_STOP };
       for (let tries = 0; tries < 2 && region() && isLoading(region()) && !progress.isOver; tries++)
         yield { wait: AFTER_JUMP };
       if (progress.failures > failures && region()) markGap(parentOf(region()), "request");

@@ -39,6 +39,7 @@
   const PRICE_DISTANCE = 600;
   const DECLARED = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], [data-toggle=pill], [data-bs-toggle=pill]";
   const TAB_NAMES = /(?:^|[\s_-])tab(?:s|list|bar|bed)?(?:$|[\s_-])|[a-z]Tabs?(?:$|[\s_A-Z-])/;
+  const SLIDES = /slide|carousel|swiper/i;
   const SELECTED = /(?:^|[\s_-])(?:active|selected|current|checked)(?:$|\s)/i;
   const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|kr\b|zł|Kč|円|元|[A-Z]{3}\b)/u;
 
@@ -306,6 +307,12 @@
           : [];
         const nearest = changes.findIndex((it) => it.length);
         shown = (isBilling ? changes.flat() : (changes[nearest] ?? [])).map(({ element }) => element);
+        // A carousel beside the panes turns by itself, and what wraps a pane may hold the other panes too.
+        const pane = !isBilling && paneOf(control);
+        const holdsPane = (it) => pane && contains(it, pane) && shows(pane);
+        shown = shown
+          .filter((it) => holdsPane(it) || !pane || !SLIDES.test(namesOf(it)))
+          .map((it) => (holdsPane(it) ? pane : it));
         if (nearest >= 0 && !isBilling) levels = nearest + 1;
         return shown.length > 0 && !shown.some(isLoading);
       };

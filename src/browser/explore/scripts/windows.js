@@ -117,7 +117,15 @@
       a.last.element === b.last.element &&
       Math.abs(a.last.box.top - b.last.box.top) < 1 &&
       (view.isSideways ? Math.abs(a.last.box.left - b.last.box.left) < 1 : text(a.last) === text(b.last));
-    const inPlace = (a, b) => !a.index && !b.index && (overlap(a.box, b.box) || isStuck(a, b));
+    const isAtPlace = (a, b) => !a.index && !b.index && (overlap(a.box, b.box) || isStuck(a, b));
+    // Rows that have nothing in common are two rows, even where a list has misplaced one.
+    const isRelated = (a, b) => {
+      const [one, other] = [text(a.last), text(b.last)];
+      if (view.isSideways || a.parts || !one || !other || one === other || lectern.saysLoading(one)) return true;
+      const known = landmarks(a.last);
+      return [...landmarks(b.last).keys()].some((it) => known.has(it));
+    };
+    const inPlace = (a, b) => isAtPlace(a, b) && isRelated(a, b);
     const isOnly = unmatched.length === 1 && free.size === 1;
     const tests = [
       (a, b) => a.index && a.index === b.index,
