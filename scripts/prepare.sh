@@ -93,6 +93,7 @@ case $target in
     run) [ "$family" = other ] || [ -s /etc/ssl/certs/ca-certificates.crt ] || need "CA certificates" ca-certificates ;;
     test)
         has ps || need ps procps
+        has ip || [ "$family" = other ] || need ip iproute2
         has openssl || need OpenSSL openssl
         has certutil || need certutil libnss3-tools
         has redis-server || need Redis redis-server
