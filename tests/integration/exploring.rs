@@ -275,7 +275,7 @@ async fn pages_are_turned() {
         (
             "cards, in a circle",
             12,
-            "<div id=list></div><div class=pager><button>›</button></div>",
+            "<div id=list></div><nav aria-label=Pagination><button>›</button></nav>",
             "let at = 0; const draw = () => list.innerHTML = each(4, (n) => `<div class=card><h3>Boat</h3>${told(at * 4 + n)}</div>`);
             $('button').onclick = () => { at = (at + 1) % 3; draw(); }; draw()",
         ),
