@@ -29,7 +29,9 @@
   const listens = () => lectern.reactsToScroll() || lectern.awaitsPointer();
   const roots = () => [document, ...lectern.shadowRoots];
   const mayInvite = () => document.body !== null && (listens() || roots().some((root) => root.querySelector(`${BUTTONS}, ${CLOSED}, [class]`)));
-  const isOffered = (control) => !control.closest("[role=search], pre") && shows(control);
+  // A pager or a strip of tabs is often a nav too.
+  const isInMenu = (it) => it.closest("nav, [role=navigation]") && !it.matches("button, [role=tab], [data-toggle], [data-bs-toggle]") && !it.closest('main, [role=main], [class*="pagin" i], [class*="pager" i], [aria-label*="pagin" i]');
+  const isOffered = (control) => !control.closest("[role=search], pre") && !isInMenu(control) && shows(control);
   const offers = (selector, test) => roots().some((root) => [...root.querySelectorAll(selector)].some((it) => test(it) && isOffered(it)));
   const hasLabel = (it) => /[\p{L}\d›»→]|^\s*>\s*$/u.test(it.textContent) || it.matches("[aria-label], [value], [role]");
   lectern.invitesExploring = () => document.body !== null && (listens() || offers(CLOSED, () => true) || offers(BUTTONS, hasLabel) || offers(NAMED, () => true));
